@@ -1,0 +1,41 @@
+"""The helper package of the orbitlab course. Start reading at body.py, then gravity.py."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from . import systems, units
+from .body import Body
+from .gravity import System, gravity_step
+from .units import G
+
+if TYPE_CHECKING:
+    from .engine import simulate
+    from .view.prediction import predict
+    from .view.shows import animate, animate_text, explore, play
+    from .view.text import text_view
+
+# These need numba, matplotlib or the widgets, which are slow to import.
+_ON_DEMAND = {
+    "simulate": ".engine",
+    "predict": ".view.prediction",
+    "animate": ".view.shows",
+    "animate_text": ".view.shows",
+    "explore": ".view.shows",
+    "play": ".view.shows",
+    "text_view": ".view.text",
+}
+
+__all__ = [
+    "G", "Body", "System", "gravity_step", "simulate", "systems", "units",
+    "animate", "animate_text", "explore", "play", "predict", "text_view",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _ON_DEMAND:
+        raise AttributeError(f"module 'orbitlab' has no attribute {name!r}")
+    return getattr(import_module(_ON_DEMAND[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,59 @@
+"""The `orbitlab` command."""
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from . import course
+
+# Fills numba's and matplotlib's caches, so that the student's first cell does not have to.
+WARM_UP = "import orbitlab as o; o.animate(o.systems.cannon(), forces=True)"
+
+
+def open_course(copy_only: bool, jupyter_options: list[str]) -> None:
+    copy = course.working_copy(Path.cwd())
+    added = course.lay_out(copy)
+    print(f"Your copy of the course is in {copy} ({len(added)} notebooks added, none changed).", flush=True)
+    if copy_only:
+        return
+    subprocess.Popen([sys.executable, "-c", WARM_UP], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    from jupyterlab.labapp import LabApp
+
+    options = [f"--ServerApp.root_dir={copy}", f"--LabApp.default_url=/lab/tree/{course.START}"]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in most containers
+        options.append("--allow-root")
+    LabApp.launch_instance(options + jupyter_options)
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="orbitlab",
+        description="With no command: copy the course into ./orbitlab-course and open it in JupyterLab.",
+        epilog="Other options, written as --port=9999 or --no-browser, go to JupyterLab.",
+        allow_abbrev=False,
+    )
+    top.add_argument("--copy-only", action="store_true", help="make the copy, but do not open it")
+    commands = top.add_subparsers(dest="command")
+    build = commands.add_parser("build", help="for authors: run the notebooks and store their outputs")
+    build.add_argument("notebooks", nargs="*", type=Path, help="only these")
+    return top
+
+
+def main(argv: list[str] | None = None) -> None:
+    top = parser()
+    args, others = top.parse_known_args(argv)
+    if others and (args.command or args.copy_only):
+        top.error(f"unrecognized arguments: {' '.join(others)}")
+    try:
+        if args.command == "build":
+            from .build import build
+
+            build(Path.cwd(), args.notebooks)
+        else:
+            open_course(args.copy_only, others)
+    except (ValueError, OSError) as error:
+        sys.exit(f"orbitlab: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,18 @@
+"""Writing files safely."""
+
+import os
+from pathlib import Path
+from uuid import uuid4
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Replace a file in one move, so that a failure leaves the old one and never half of the new."""
+    path = path.resolve()
+    draft = path.with_name(f".{uuid4().hex}.part")
+    try:
+        draft.write_bytes(data)
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        os.replace(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)

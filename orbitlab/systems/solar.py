@@ -1,0 +1,88 @@
+"""The real solar system, from JPL's states, laid flat. docs/physics.md gives the sources and the method."""
+
+import csv
+import datetime as dt
+from importlib.resources import files
+from math import copysign, hypot
+
+from ..body import Body
+from ..gravity import System
+from ..units import AU, DAY, G_SI, METER, SECOND, YEAR
+
+EPOCH = dt.datetime(2000, 1, 1, 12)
+COMET_MASSES = {"Encke": 1e13, "Halley": 2.2e14}  # kg. Encke's has not been measured.
+INNER = {
+    "Sun": "yellow", "Mercury": "cyan", "Venus": "limegreen", "Earth": "dodgerblue", "Mars": "red",
+    "Encke": "magenta",
+}  # fmt: skip
+COLORS = INNER | {
+    "Jupiter": "sandybrown", "Saturn": "khaki", "Uranus": "paleturquoise", "Neptune": "cornflowerblue",
+    "Halley": "white",
+}  # fmt: skip
+
+
+def inner_solar_system() -> System:
+    """The Sun, Mercury, Venus, Earth, Mars and comet Encke at noon on 2000-01-01, in course units."""
+    view = {"duration": 10_800, "frames": 540, "dt": 1, "guides": "ellipses", "date": str(EPOCH)}
+    return System(_at_epoch(set(INNER)), view=view)
+
+
+def solar_system(date: str | dt.date | None = None) -> System:
+    """The Sun, eight planets, Encke and Halley in course units, on a date from 1900 to 2100.
+
+    The default is noon on 2000-01-01. Other dates are reached by simulating from there.
+    """
+    when = EPOCH if date is None else _moment(date)
+    system = System(_at_epoch(set(COLORS)))
+    if when != EPOCH:
+        from ..engine import simulate
+
+        system = simulate(system, (when - EPOCH) / dt.timedelta(days=1) * DAY, samples=2).final
+    system.view = {
+        "duration": 12 * YEAR, "frames": 1200, "extent": 37 * AU, "closeup": 2 * AU, "center": (0, 0),
+        "guides": "ellipses", "trail": 0.5, "dt": 2.5, "date": str(when),
+    }  # fmt: skip
+    return system
+
+
+def _moment(date: str | dt.date) -> dt.datetime:
+    if not isinstance(date, str | dt.date):
+        raise TypeError(f'Write the date in quotes, as in solar_system("2004-07-31"), not {date!r}.')
+    try:
+        when = dt.datetime.fromisoformat(str(date).strip())
+    except ValueError:
+        raise ValueError(
+            f'"{date}" is not a date on the calendar in the form year-month-day, such as "2004-07-31".'
+        ) from None
+    if not 1900 <= when.year <= 2100:
+        raise ValueError(f"The year {when.year} is out of reach. Choose a date from 1900 to 2100.")
+    return when.astimezone(dt.UTC).replace(tzinfo=None) if when.tzinfo else when
+
+
+def _at_epoch(names: set[str]) -> list[Body]:
+    lines = files(__package__).joinpath("j2000.csv").read_text(encoding="utf-8").splitlines()
+    rows = [row for row in csv.DictReader(line for line in lines if line[0] != "#") if row["body"] in names]
+    bodies = []
+    for row in rows:
+        name = row["body"]
+        state = [float(row[key]) - float(rows[0][key]) for key in ("x", "y", "z", "vx", "vy", "vz")]
+        x, y, vx, vy = _flatten(*state) if any(state) else (0, 0, 0, 0)
+        # Orbits measure G times the mass, so a rounded G needs masses to match.
+        mass = COMET_MASSES.get(name) or float(row["GM"]) / G_SI
+        speed = METER / SECOND
+        radius = float(row["radius"]) * METER
+        bodies.append(Body(name, mass, x * METER, y * METER, vx * speed, vy * speed, radius, COLORS[name]))
+
+    total = sum(body.mass for body in bodies)
+    for field in ("x", "y", "vx", "vy"):
+        mean = sum(body.mass * getattr(body, field) for body in bodies) / total
+        for body in bodies:
+            setattr(body, field, getattr(body, field) - mean)
+    return bodies
+
+
+def _flatten(x: float, y: float, z: float, vx: float, vy: float, vz: float) -> tuple[float, ...]:
+    """Turn an orbit about its line of nodes until it lies flat. Its size, shape and period are kept."""
+    hx, hy, hz = y * vz - z * vy, z * vx - x * vz, x * vy - y * vx
+    lean = hz + copysign(hypot(hx, hy, hz), hz)
+    return x - z * hx / lean, y - z * hy / lean, vx - vz * hx / lean, vy - vz * hy / lean

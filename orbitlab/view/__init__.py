@@ -1,0 +1,1 @@
+"""Pictures: the scene, the player that shows it, the text view and predictions."""

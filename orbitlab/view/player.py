@@ -1,0 +1,190 @@
+"""The player: a screen, its controls, and the kernel's half of the conversation with screen.js."""
+
+import time
+from collections.abc import Callable, Iterable
+from importlib.resources import files
+from typing import Any
+
+import anywidget
+import ipywidgets as widgets
+import traitlets
+from IPython.display import display
+from matplotlib.animation import FuncAnimation
+
+from ..mishaps import explain
+from . import controls
+from .film import Film
+from .look import MAX_FRAMES, heaviest
+from .scene import Scene
+from .session import Home, in_notebook
+
+ENDLESS_FRAMES = 900  # how far back an endless film can be scrubbed
+REPLY_SECONDS = 0.04  # of drawing, at the most, before sliders get their turn
+
+
+class Screen(anywidget.AnyWidget):
+    _esm = files(__package__).joinpath("screen.js").read_text(encoding="utf-8")
+    _css = files(__package__).joinpath("screen.css").read_text(encoding="utf-8")
+    take = traitlets.Dict().tag(sync=True)  # the film on show. A new id makes the browser drop its frames.
+    note = traitlets.Unicode().tag(sync=True)
+
+
+class Player:
+    """Shows the film that `make` returns, and makes it again whenever one of `inputs` changes.
+
+    `make` is given the last film, or None. `sliders` are shown; `inputs` are only watched.
+    """
+
+    sharpness = 1.0  # learned from the browser
+
+    def __init__(
+        self,
+        make: Callable[[Film | None], Film],
+        first: Film | Exception,
+        sliders: dict[str, Any] | None = None,
+        inputs: Iterable[Any] = (),
+    ) -> None:
+        self.make, self.film = make, None if isinstance(first, Exception) else first
+        self.sliders = sliders or {}
+        self.controls: dict[str, Any] = {}
+        self.chosen: dict[str, Any] = {}  # what the viewer has set by those controls
+        self.takes, self.failed, self.closed = 0, False, False
+        self.home = Home(self.close)
+        self.screen = Screen()
+        self.screen.on_msg(lambda _, request, __: self.home.call(self._answer, request))
+        self.inputs = [c for c in (*self.sliders.values(), *inputs) if isinstance(c, widgets.Widget)]
+        for control in self.inputs:
+            control.observe(self._input_changed, "value")
+        rows = [widgets.HBox([c for c in self.sliders.values() if c in self.inputs])] if self.sliders else []
+        self.widget = widgets.VBox([self.screen, *rows], _dom_classes=["orbitlab-player"])
+        if isinstance(first, Exception):
+            self._fail(first)
+        else:
+            self._announce(rewind=True)
+        if in_notebook():
+            self._display()
+        self._offer_controls()
+
+    @property
+    def animation(self) -> FuncAnimation | None:
+        """The matplotlib animation that is drawing the frames."""
+        return self.film.animation if self.film else None
+
+    @property
+    def note(self) -> str:
+        """The message under the picture."""
+        return self.screen.note
+
+    def close(self) -> None:
+        for control in self.inputs:
+            control.unobserve(self._input_changed, "value")
+        self.home.leave()
+        controls.close(self.widget)
+        self.film, self.inputs, self.closed = None, [], True
+        self.screen.take = {}
+
+    def _ipython_display_(self) -> None:
+        if not self.home.new and not self.closed:  # in its own cell it is on show already
+            self._display()
+
+    def _display(self) -> None:
+        description = self.film.description if self.film else "No picture."
+        bundle = self.widget._repr_mimebundle_() | (self.film.poster() if self.film else {})
+        bundle["text/plain"] = f"{description}\n{self.note}".strip()
+        display(bundle, raw=True, metadata={"image/png": {"alt": description}})
+
+    def _announce(self, rewind: bool) -> None:
+        film = self.film
+        assert film is not None
+        self.takes, self.failed = self.takes + 1, False
+        first = film.draw(0) if rewind else None  # sent unasked, so that a slider is answered in one trip
+        keep = min(film.frames or ENDLESS_FRAMES, 2 * MAX_FRAMES + 1)
+        with self.screen.hold_sync():
+            self.screen.note = film.note
+            self.screen.take = {
+                "id": self.takes, "rewind": rewind, "first": first, "keep": keep,
+                "frames": film.frames, "fps": film.fps, "in_order": film.in_order, "repeat": film.repeat,
+                "width": film.size[0], "height": film.size[1], "kind": film.kind, "description": film.description,
+            }  # fmt: skip
+
+    def _fail(self, error: Exception) -> None:
+        """Dim the old picture, which no longer matches the sliders, and say why."""
+        self.takes, self.failed = self.takes + 1, True
+        blank = {"width": 800, "height": 100, "kind": "picture", "fps": 1, "description": "No picture."}
+        with self.screen.hold_sync():
+            self.screen.note = explain(error)
+            self.screen.take = blank | self.screen.take | {"id": self.takes, "frames": 0, "first": None}
+
+    def _answer(self, request: dict[str, Any]) -> None:
+        film = self.film
+        if film is None or self.failed:
+            return
+        if request.get("restart"):
+            return self._announce(rewind=True)
+        if request["take"] != self.takes:
+            return
+        Player.sharpness = 1.5 if request.get("pixel_ratio", 1) >= 1.4 else 1.0
+        if isinstance(film, Scene) and film.sharpness != Player.sharpness:
+            film.sharpness = Player.sharpness
+            return self._restyle()
+        frames: list[bytes] = []
+        deadline = time.perf_counter() + REPLY_SECONDS
+        try:
+            for index in range(request["start"], request["start"] + request["count"]):
+                if index == film.frames or (frame := film.draw(index)) is None:
+                    break
+                frames.append(frame)
+                if time.perf_counter() > deadline:
+                    break
+        except (Exception, KeyboardInterrupt) as error:
+            film.frames, film.note = request["start"] + len(frames), explain(error)
+        self.screen.note = film.note
+        self.screen.send({"take": self.takes, "start": request["start"], "frames": film.frames}, frames)
+
+    def _input_changed(self, _: object) -> None:
+        self.home.call(self._remake)
+
+    def _remake(self) -> None:
+        if self.closed:
+            return
+        try:
+            self.film = self.make(self.film)
+            if isinstance(self.film, Scene) and self.chosen:
+                if self.chosen.get("follow") not in (None, *self.film.footage.system.names):
+                    del self.chosen["follow"]
+                self.film.restyle(**self.chosen)
+            self._announce(rewind=True)
+        except Exception as error:
+            self._fail(error)
+        self._offer_controls()
+
+    def _offer_controls(self) -> None:
+        if not isinstance(self.film, Scene):
+            return
+        system = self.film.footage.system
+        names = [system[i].name for i in sorted(heaviest(system))]
+        names += [name for name in [self.film.look.follow] if name and name not in names]
+        if not self.controls:
+            self.controls = controls.view_controls(self.film.look, names)
+            for option, control in self.controls.items():
+                control.observe(lambda change, o=option: self.home.call(self._choose, o, change.new), "value")
+            row = widgets.HBox(list(self.controls.values()), _dom_classes=["orbitlab-view"])
+            self.widget.children += (row,)
+        elif self.controls["follow"].options != controls.followable(names):
+            following = self.film.look.follow or ""
+            self.controls["follow"].options = controls.followable(names)
+            self.controls["follow"].value = following
+
+    def _choose(self, option: str, value: Any) -> None:
+        if not isinstance(self.film, Scene):
+            return
+        if option == "distances" and value:
+            value = self.film.footage.look.distances or True  # keep the preset's unit
+        self.chosen[option] = (value or None) if option == "follow" else value
+        if not self.failed:
+            self._restyle()
+
+    def _restyle(self) -> None:
+        assert isinstance(self.film, Scene)
+        self.film.restyle(**self.chosen)
+        self._announce(rewind=False)

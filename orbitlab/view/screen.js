@@ -1,0 +1,242 @@
+// Shows the frames that the kernel draws, and keeps them. It knows nothing of what is in them.
+// The kernel has no timer: it draws only when asked here, so a paused or unseen view costs it nothing.
+
+const ICONS = {
+  Play: "M4 2v12l10-6z",
+  Pause: "M3 2h4v12H3zM9 2h4v12H9z",
+  Restart: "M8 1v2a5.5 5.5 0 1 1-5.5 5.5h2A3.5 3.5 0 1 0 8 5v2L4 4z",
+  "Step back": "M3 3h2v10H3zM13 3v10L6 8z",
+  "Step forward": "M11 3h2v10h-2zM3 3v10l7-5z",
+};
+const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4];
+const REST = 0.7; // seconds on the last frame before looping
+
+function label(button, name) {
+  button.title = name === "Play" || name === "Pause" ? `${name} (p)` : name;
+  button.setAttribute("aria-label", name);
+  button.innerHTML = `<svg viewBox="0 0 16 16" aria-hidden="true"><path d="${ICONS[name]}"/></svg>`;
+}
+
+// The frames of the current take, shared by all the views of one widget.
+class Reel {
+  constructor(model) {
+    this.model = model;
+    this.views = new Set();
+    model.on("change:take", () => this.load());
+    model.on("msg:custom", (reply, buffers) => this.receive(reply, buffers));
+    this.load();
+  }
+
+  load() {
+    this.take = this.model.get("take");
+    this.length = this.take.frames ?? Infinity;
+    this.frames = new Map();
+    this.oldest = this.next = 0;
+    this.asking = false;
+    if (this.take.first) this.keep(0, this.take.first);
+    this.views.forEach((view) => view.begin());
+  }
+
+  keep(index, bytes) {
+    this.frames.set(index, new Blob([bytes]));
+    this.next = Math.max(this.next, index + 1);
+    if (this.frames.size > this.take.keep) this.frames.delete(this.oldest++);
+  }
+
+  receive(reply, buffers) {
+    if (reply.take !== this.take.id) return;
+    this.asking = false;
+    buffers.forEach((bytes, i) => this.keep(reply.start + i, bytes));
+    this.length = reply.frames ?? Infinity;
+    this.views.forEach((view) => view.refresh());
+  }
+
+  // Ask for up to `batch` frames if any from `index` to `index + ahead` is missing.
+  need(index, ahead, batch) {
+    if (this.asking) return;
+    let start = this.take.in_order ? this.next : index;
+    while (this.frames.has(start)) start++;
+    if (start > index + ahead || start >= this.length) return;
+    let count = 1;
+    if (start < index) batch = Math.min(index - start + 1, 20);
+    while (count < batch && !this.frames.has(start + count)) count++;
+    this.asking = true;
+    this.model.send({ take: this.take.id, start, count, pixel_ratio: window.devicePixelRatio });
+  }
+}
+
+class View {
+  constructor(reel, el) {
+    Object.assign(this, { reel, el, position: 0, visible: true, timer: 0, decoding: false });
+    el.classList.add("orbitlab-screen");
+    el.innerHTML = `
+      <div class="picture" tabindex="0" role="img"><canvas></canvas><div class="text"></div></div>
+      <div class="transport" data-lm-suppress-shortcuts="true">
+        <button></button><button></button><button></button><button></button>
+        <input type="range" aria-label="Frame" value="0">
+        <label>Playback <select>${SPEEDS.map((s) => `<option value="${s}">${s}×</option>`).join("")}</select></label>
+      </div>
+      <div class="note" role="alert"></div>`;
+    for (const part of ["picture", "text", "transport", "note"]) this[part] = el.querySelector(`.${part}`);
+    for (const part of ["canvas", "input", "select"]) this[part] = el.querySelector(part);
+    this.picture.dataset.lmSuppressShortcuts = "true";
+    this.select.value = "1";
+
+    const [toggle, restart, back, forward] = el.querySelectorAll("button");
+    this.toggleButton = toggle;
+    label(restart, "Restart");
+    label(back, "Step back");
+    label(forward, "Step forward");
+    toggle.onclick = () => this.toggle();
+    restart.onclick = () => this.restart();
+    back.onclick = () => this.seek(this.index - 1);
+    forward.onclick = () => this.seek(this.index + 1);
+    this.input.oninput = () => this.seek(Number(this.input.value));
+    this.setPlaying(!matchMedia("(prefers-reduced-motion: reduce)").matches);
+    this.begin();
+  }
+
+  get index() {
+    return Math.max(this.reel.oldest, Math.min(Math.floor(this.position), this.reel.length - 1));
+  }
+
+  begin() {
+    const { take } = this.reel;
+    if (take.rewind) this.position = 0;
+    this.shown = null;
+    this.el.style.setProperty("--width", `${take.width}px`);
+    this.el.dataset.kind = take.kind;
+    this.canvas.style.aspectRatio = `${take.width} / ${take.height}`;
+    this.picture.setAttribute("aria-label", take.description);
+    this.refresh();
+  }
+
+  setPlaying(playing) {
+    this.playing = playing;
+    label(this.toggleButton, playing ? "Pause" : "Play");
+  }
+
+  toggle() {
+    if (!this.playing && this.index === this.reel.length - 1) return this.restart();
+    this.setPlaying(!this.playing);
+    this.refresh();
+  }
+
+  restart() {
+    this.position = 0;
+    this.setPlaying(true);
+    if (this.reel.oldest > 0) this.reel.model.send({ restart: true });
+    this.refresh();
+  }
+
+  seek(index) {
+    this.position = Math.max(this.reel.oldest, Math.min(index, this.reel.length - 1));
+    this.setPlaying(false);
+    this.refresh();
+  }
+
+  key(event) {
+    const { target } = event;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (target.isContentEditable || target.matches("select, textarea, input[type=text], input[type=number]")) return;
+    const player = this.el.parentElement ?? this.el;
+    const pointedAt = player.matches(":hover") && !target.closest(".orbitlab-player");
+    const step = target === this.picture && { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (event.key.toLowerCase() === "p" && (player.contains(target) || pointedAt)) this.toggle();
+    else if (step) this.seek(this.index + step);
+    else return;
+    event.preventDefault();
+  }
+
+  // Bring the picture, the controls, the requests and the timer into line with the state.
+  refresh() {
+    const { reel, index } = this;
+    const rate = reel.take.fps * this.select.value;
+    const running = this.playing && this.visible && reel.length > 1;
+    const batch = running ? Math.min(Math.ceil(rate / 10), 20) : 1;
+    if (this.visible) reel.need(index, running ? 2 * batch : 0, batch);
+    this.show();
+    this.picture.classList.toggle("stale", reel.length === 0);
+    this.transport.hidden = reel.length <= 1;
+    this.input.min = reel.oldest;
+    this.input.max = (Number.isFinite(reel.length) ? reel.length : reel.next) - 1;
+    this.input.value = index;
+    // While the kernel is behind, its reply wakes this view.
+    const fed = index + 1 >= reel.length ? reel.frames.has(index) : reel.frames.has(index + 1);
+    if (!running || !fed) this.last = null;
+    else if (!this.timer) this.timer = requestAnimationFrame((now) => this.advance(now, rate));
+  }
+
+  advance(now, rate) {
+    const { reel } = this;
+    this.timer = 0;
+    if (!this.playing) return;
+    // A view that was waiting goes straight to the next frame, and half way into it so that jitter skips none.
+    const target = this.last ? this.position + (Math.min(now - this.last, 100) / 1000) * rate : this.resume(rate);
+    this.last = now;
+    let reach = this.index;
+    while (reach < Math.floor(target) && reel.frames.has(reach + 1)) reach++;
+    this.position = reach === reel.length - 1 ? target : Math.min(target, reach + 0.99);
+    if (this.position >= reel.length + REST * rate) {
+      if (reel.take.repeat) return this.restart();
+      this.setPlaying(false);
+    }
+    this.refresh();
+  }
+
+  resume(rate) {
+    return this.index + 1 + Math.min(rate / 120, 0.5);
+  }
+
+  async show() {
+    const { index, reel } = this;
+    const frame = reel.frames.get(index);
+    if (!frame || frame === this.shown || this.decoding) return;
+    const take = reel.take;
+    this.decoding = true;
+    this.shown = frame;
+    try {
+      if (take.kind === "text") this.text.innerHTML = await frame.text();
+      else this.paint(await createImageBitmap(frame));
+      Object.assign(this.picture.dataset, { take: take.id, frame: index });
+    } finally {
+      this.decoding = false;
+    }
+    this.show();
+  }
+
+  paint(bitmap) {
+    if (this.canvas.width !== bitmap.width) this.canvas.width = bitmap.width;
+    if (this.canvas.height !== bitmap.height) this.canvas.height = bitmap.height;
+    this.canvas.getContext("bitmaprenderer").transferFromImageBitmap(bitmap);
+  }
+}
+
+export default () => {
+  let reel;
+  return {
+    initialize({ model }) {
+      reel = new Reel(model);
+    },
+    render({ model, el }) {
+      const view = new View(reel, el);
+      reel.views.add(view);
+      const showNote = () => (view.note.textContent = model.get("note"));
+      model.on("change:note", showNote);
+      showNote();
+      const watcher = new IntersectionObserver((entries) => {
+        view.visible = entries.at(-1).isIntersecting;
+        view.refresh();
+      });
+      watcher.observe(view.picture);
+      const onKey = (event) => view.key(event);
+      document.addEventListener("keydown", onKey, true);
+      return () => {
+        view.playing = view.visible = false;
+        reel.views.delete(view);
+        watcher.disconnect();
+        document.removeEventListener("keydown", onKey, true);
+      };
+    },
+  };
+};

@@ -1,0 +1,150 @@
+"""play, animate and explore: the ways to put something in the player."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from inspect import Parameter, signature
+from typing import Any
+
+import ipywidgets as widgets
+from matplotlib.animation import FuncAnimation, TimedAnimation
+from matplotlib.figure import Figure
+
+from .. import guards
+from ..gravity import System, as_system
+from . import controls
+from .figures import Handmade, Still
+from .film import Film
+from .footage import Footage, Step, shoot
+from .look import OPTIONS, choose
+from .player import Player
+from .scene import Scene
+from .session import in_notebook
+from .text import TextFilm
+
+
+def play(animation: FuncAnimation) -> Player:
+    """Show a FuncAnimation that you made yourself, with buttons to pause, step and scrub."""
+    if not isinstance(animation, TimedAnimation):
+        hint = " For a System, use animate(system)." if isinstance(animation, System) else ""
+        raise TypeError(f"play needs a FuncAnimation, not a {type(animation).__name__}.{hint}")
+    try:
+        film = Handmade(animation)
+    except Exception as error:  # matplotlib calls the student's function for its first picture
+        return Player(lambda _: Handmade(animation), error)
+    # The browser replays a finite film from memory, so one that reads a slider must be made again.
+    inputs = [item for item in film.inputs() if isinstance(item, widgets.ValueWidget) and film.frames]
+    return Player(lambda _: Handmade(animation), film, inputs=inputs)
+
+
+def animate(system: System, step: Step | None = None, **options: Any) -> Player:
+    """Watch a system move. The system itself is left as it was.
+
+    With `step`, your own function step(bodies, dt, G) moves the bodies, over faint lines that show where
+    gravity_step takes them. Useful options, in the system's own units:
+
+    duration   how much time to show           extent     from the center to the nearest edge
+    dt         the step, with `step`           follow     the name of a body to keep in the middle
+    trail      as a share of the duration      distances, velocities, forces    True to show them
+    """
+    if step is None and "dt" in options:
+        raise TypeError("dt is only used with step=. Without it, animate chooses its own accurate steps.")
+    scene = Scene(_footage(system, step, options), Player.sharpness)
+    return Player(lambda _: scene, scene)
+
+
+def animate_text(system: System, step: Step | None = None, **options: Any) -> Player | None:
+    """Like `animate`, on a grid of characters: in the player in a notebook, and otherwise in the terminal."""
+    film = TextFilm(_footage(system, step, options, text=True))
+    if in_notebook():
+        return Player(lambda _: film, film)
+    film.play_in_terminal()
+    return None
+
+
+def explore(make: Callable[..., Any], /, **keywords: Any) -> Player:
+    """Show what `make` returns, a System or a matplotlib figure, with a slider for each of its parameters.
+
+    Declare sliders as for interact, with a unit if you like: speed=(0, 12, 0.1, "km/s"). Each starts at
+    the function's own default. Any other keyword is an option for `animate`.
+    """
+    if not callable(make):
+        raise TypeError("explore needs the function itself, with no parentheses after its name.")
+    parameters = signature(make).parameters
+    options = {k: v for k, v in keywords.items() if k not in parameters and k in (*OPTIONS, "step", "G")}
+    declared = {k: v for k, v in keywords.items() if k not in options}
+    if not any(parameter.kind is Parameter.VAR_KEYWORD for parameter in parameters.values()):
+        for name in declared.keys() - parameters.keys():
+            advice = guards.suggest(name, [*parameters, *OPTIONS])
+            raise TypeError(f'The function has no parameter "{name}" for a slider to set. {advice}')
+    sliders = controls.sliders(make, declared)
+    step = options.pop("step", None)
+
+    def film(last: Film | None) -> Film:
+        made = _call(make, {name: slider.get_interact_value() for name, slider in sliders.items()})
+        if isinstance(made, Figure):
+            return Still(made)
+        if isinstance(made, TimedAnimation):
+            return Handmade(made)
+        if not isinstance(made, System | list | tuple):
+            raise TypeError(f"The function must return a System or a figure, but it returned {made!r}.")
+        if not isinstance(last, Scene):
+            return Scene(_footage(made, step, options, guides="paths"), Player.sharpness)
+        return Scene(_footage(made, step, options, "paths", last.footage), Player.sharpness, last.figure)
+
+    try:
+        first: Film | Exception = film(None)
+    except Exception as error:
+        first = error
+    return Player(film, first, sliders)
+
+
+def _call(make: Callable[..., Any], values: dict[str, Any]) -> Any:
+    """What `make` returns or, failing that, the pyplot figure that it drew. No figure is left open."""
+
+    def figures() -> set[int]:
+        return (
+            set(sys.modules["matplotlib.pyplot"].get_fignums())
+            if "matplotlib.pyplot" in sys.modules
+            else set()
+        )
+
+    before = figures()
+    try:
+        made = make(**values)
+        if made is None and (new := figures() - before):
+            return sys.modules["matplotlib.pyplot"].figure(max(new))
+        return made
+    finally:
+        for number in figures() - before:
+            sys.modules["matplotlib.pyplot"].close(number)
+
+
+def _footage(
+    bodies: Any,
+    step: Step | None,
+    options: dict[str, Any],
+    guides: str | None = None,
+    last: Footage | None = None,
+    text: bool = False,
+) -> Footage:
+    options = dict(options)
+    system = as_system(bodies, options.pop("G", None)).copy()
+    system.view = {"guides": "paths" if step else guides} | system.view
+    look = choose(system, options)
+    fixed = system.view.keys() | options.keys()
+
+    # While a slider moves, the clock and the camera hold still, or they would hide what the slider does.
+    def near(new: float, old: float) -> bool:
+        return old / 4 < new < old * 4
+
+    if last and "duration" not in fixed and near(look.duration, last.look.duration):
+        look = replace(look, duration=last.look.duration)
+    footage = shoot(system, look, step, (look.grid[1], 2 * look.grid[0]) if text else look.size)
+    if last and last.look.center and "extent" not in fixed and near(footage.look.extent, last.look.extent):
+        starts_in_view = (abs(footage.positions[0] - last.look.center) < last.look.extent).all()
+        if starts_in_view:
+            footage.look = replace(
+                footage.look, extent=last.look.extent, center=look.center or last.look.center
+            )
+    return footage

@@ -1,0 +1,173 @@
+"""A real JupyterLab on loopback, driven through Chromium. The tests and the benchmarks share it."""
+
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+
+import nbformat
+import psutil
+from playwright.sync_api import sync_playwright
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+SETTINGS = {
+    "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
+    "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
+}
+
+
+def chromium():
+    return next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+
+
+@contextmanager
+def start(folder, settings=SETTINGS):
+    """Run the `orbitlab` command in `folder`, as a student would."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    for plugin, values in settings.items():
+        path = folder / "settings" / (plugin.replace(":", "/") + ".jupyterlab-settings")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(values))
+    homes = {
+        "JUPYTERLAB_SETTINGS_DIR": "settings", "JUPYTERLAB_WORKSPACES_DIR": "workspaces", "IPYTHONDIR": "ipython",
+        "JUPYTER_RUNTIME_DIR": "runtime", "JUPYTER_CONFIG_DIR": "config", "JUPYTER_DATA_DIR": "data",
+    }  # fmt: skip
+    token = secrets.token_hex()
+    env = os.environ | {name: str(folder / part) for name, part in homes.items()} | {"JUPYTER_TOKEN": token}
+    options = [
+        "--no-browser", f"--port={port}", "--ip=127.0.0.1", "--expose-app-in-browser",
+        "--LabApp.extension_manager=readonly",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]  # fmt: skip
+    with open(folder / "server.log", "w") as log:
+        command = [sys.executable, "-m", "orbitlab", *options]
+        server = subprocess.Popen(command, cwd=folder, env=env, stdout=log, stderr=log)
+    try:
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=chromium(), args=[*QUIET, "--disable-gpu"])
+            lab = Lab(folder / "orbitlab-course", f"http://127.0.0.1:{port}", token, server, browser)
+            lab.wait_for_server()
+            yield lab
+            browser.close()
+    finally:
+        server.terminate()
+        server.wait(30)
+
+
+class Lab:
+    def __init__(self, root, url, token, server, browser):
+        self.root, self.url, self.token, self.server, self.browser = root, url, token, server, browser
+
+    def api(self, path, method="GET"):
+        headers = {"Authorization": f"token {self.token}"}
+        request = urllib.request.Request(f"{self.url}/api/{path}", method=method, headers=headers)
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=30) as reply:
+            return json.loads(reply.read() or "null")
+
+    def wait_for_server(self):
+        for _ in range(600):
+            with suppress(OSError):
+                self.api("status")
+                if not psutil.Process(self.server.pid).children() or self._warmed_up():
+                    return
+            time.sleep(0.1)
+        raise TimeoutError((self.root.parent / "server.log").read_text())
+
+    def _warmed_up(self):
+        return all(child.status() == "zombie" for child in psutil.Process(self.server.pid).children())
+
+    @contextmanager
+    def scratch(self, *cells, **context):
+        name = f"scratch-{secrets.token_hex(3)}.ipynb"
+        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
+        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+        nbformat.write(notebook, self.root / name)
+        with self.open(name, **context) as opened:
+            yield opened
+
+    @contextmanager
+    def open(self, path=None, **context):
+        """Open a notebook with a fresh kernel or, with no path, whatever the server opens first."""
+        page = self.browser.new_page(**{"viewport": {"width": 1280, "height": 1000}} | context)
+        try:
+            notebook = Notebook(self, page)
+            place = f"/lab/workspaces/{secrets.token_hex(3)}/tree/{path}" if path else "/"
+            page.goto(f"{self.url}{place}?token={self.token}")
+            notebook.wait_for_kernel()
+            yield notebook
+        finally:
+            page.close()
+            for session in self.api("sessions"):
+                self.api(f"sessions/{session['id']}", "DELETE")
+
+
+class Notebook:
+    def __init__(self, lab, page):
+        self.lab, self.page, self.errors = lab, page, []
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+
+    def wait_for_kernel(self):
+        self.page.wait_for_function(
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'",
+            timeout=90_000,
+        )
+        self.page.wait_for_selector("#jupyterlab-splash", state="detached")
+
+    def command(self, name, **args):
+        self.page.evaluate(
+            "([name, args]) => jupyterapp.commands.execute(name, args).then(() => 0)", [name, args]
+        )
+
+    def run(self, index, wait=True):
+        self.page.evaluate(
+            """async ([index, wait]) => {
+                jupyterapp.shell.currentWidget.content.activeCellIndex = index;
+                const done = jupyterapp.commands.execute('notebook:run-cell');
+                if (wait) await done;
+            }""",
+            [index, wait],
+        )
+        return self.cell(index)
+
+    def cell(self, index):
+        return self.page.locator(".jp-Notebook .jp-Cell").nth(index)
+
+    def ask(self, expression):
+        """The repr of an expression in the kernel, without running a cell."""
+        return self.page.evaluate(
+            """async (it) => {
+                const kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel;
+                const reply = await kernel.requestExecute({code: '', silent: true, user_expressions: {it}}).done;
+                const answer = reply.content.user_expressions.it;
+                return answer.data?.['text/plain'] ?? answer.evalue;
+            }""",
+            expression,
+        )
+
+    def kernel_seconds(self, over):
+        """The CPU time that the kernel uses in the next `over` seconds."""
+        kernel = psutil.Process(int(self.ask("__import__('os').getpid()")))
+        self.page.wait_for_timeout(300)
+        before = sum(kernel.cpu_times()[:2])
+        self.page.wait_for_timeout(1000 * over)
+        return sum(kernel.cpu_times()[:2]) - before
+
+    def watch(self, cell, seconds):
+        """The frames that a cell's player shows in the next `seconds`."""
+        return cell.locator(".picture").evaluate(
+            """(picture, seconds) => new Promise((resolve) => {
+                const frames = [];
+                const watcher = new MutationObserver(() => frames.push(Number(picture.dataset.frame)));
+                watcher.observe(picture, {attributeFilter: ['data-frame']});
+                setTimeout(() => (watcher.disconnect(), resolve(frames)), 1000 * seconds);
+            })""",
+            seconds,
+        )
