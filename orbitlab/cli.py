@@ -1,30 +1,20 @@
 """The `orbitlab` command."""
 
 import argparse
-import os
-import subprocess
 import sys
 from pathlib import Path
 
 from . import course
-
-# Fills numba's and matplotlib's caches, so that the student's first cell does not have to.
-WARM_UP = "import orbitlab as o; o.animate(o.systems.cannon(), forces=True)"
 
 
 def open_course(copy_only: bool, jupyter_options: list[str]) -> None:
     copy = course.working_copy(Path.cwd())
     added = course.lay_out(copy)
     print(f"Your copy of the course is in {copy} ({len(added)} notebooks added, none changed).", flush=True)
-    if copy_only:
-        return
-    subprocess.Popen([sys.executable, "-c", WARM_UP], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    from jupyterlab.labapp import LabApp
+    if not copy_only:
+        from .server import serve
 
-    options = [f"--ServerApp.root_dir={copy}", f"--LabApp.default_url=/lab/tree/{course.START}"]
-    if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in most containers
-        options.append("--allow-root")
-    LabApp.launch_instance(options + jupyter_options)
+        serve(copy, jupyter_options)
 
 
 def parser() -> argparse.ArgumentParser:

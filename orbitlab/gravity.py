@@ -91,6 +91,12 @@ class System(guards.Guarded, Sequence[Body]):
         return f"<System of {names or 'no bodies'}; G = {self.G:g}>"
 
 
+def as_body(body: Any) -> Body:
+    """A new Body like this one, which may be of a student's own class."""
+    extras = getattr(body, "radius", 0), getattr(body, "color", None)
+    return Body(body.name, body.mass, body.x, body.y, body.vx, body.vy, *extras)
+
+
 def as_system(bodies: Any, G: float | None = None) -> System:
     """A freshly checked System of these same bodies, which may have changed since they were put together."""
     if callable(bodies):

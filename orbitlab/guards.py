@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from math import isfinite
 from numbers import Real
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 Rule = Callable[[Any, str], Any]
 
@@ -15,7 +15,7 @@ def number(value: Any, what: str) -> float:
         raise TypeError(f'{what} is the text "{value}". It must be a number, written without quotes.')
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{what} must be a single number, not {value!r}.")
-    if not abs(value) < 1e308:
+    if not abs(cast(float, value)) < 1e308:
         raise ValueError(
             f"{what} must be a finite number, not {value}. "
             "Look for a division by zero, or for a number that grew too large."

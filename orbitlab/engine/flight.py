@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..body import Body
 from ..collisions import clumps, merge
-from ..gravity import System
+from ..gravity import System, as_body
 from . import kernels
 from .kernels import Array
 
@@ -72,13 +71,9 @@ class Flight:
         self.clock = np.zeros(3)
         self.events: list[Merger] = []
         self.trace: list[Array] | None = [] if trace else None
-        self.alive = {
-            i: Body(
-                b.name, b.mass, b.x, b.y, self.direction * b.vx, self.direction * b.vy,
-                getattr(b, "radius", 0), getattr(b, "color", None),
-            )
-            for i, b in enumerate(system)
-        }  # fmt: skip
+        self.alive = dict(enumerate(map(as_body, system)))
+        for body in self.alive.values() if self.direction < 0 else ():
+            body.vx, body.vy = -body.vx, -body.vy
         self._pack()
 
     @property

@@ -26,11 +26,18 @@ def view_controls(look: Look, names: list[str]) -> dict[str, Any]:
     power = log10(look.zoom)
     controls = {
         "zoom": widgets.FloatLogSlider(
-            value=look.zoom, min=min(-1, power), max=max(2, power), step=0.02,
-            description="Zoom (×)", readout_format=".3r", layout=layout,
+            value=look.zoom,
+            min=min(-1, power),
+            max=max(2, power),
+            step=0.02,
+            description="Zoom (×)",
+            readout_format=".3r",
+            layout=layout,
         ),
-        "follow": widgets.Dropdown(options=followable(names), value=look.follow or "", description="Follow", layout=layout),
-    }  # fmt: skip
+        "follow": widgets.Dropdown(
+            options=followable(names), value=look.follow or "", description="Follow", layout=layout
+        ),
+    }
     style = widgets.widget_bool.CheckboxStyle()
     for option, label in SWITCHES.items():
         value = bool(getattr(look, option))

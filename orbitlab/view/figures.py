@@ -7,6 +7,7 @@ from typing import Any
 
 from matplotlib.animation import FuncAnimation
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
 from ..mishaps import explain
@@ -19,7 +20,7 @@ def _adopt(figure: Figure) -> tuple[int, int]:
         # Closing a live window would otherwise stop the figure's animation for good.
         with figure.canvas.callbacks.blocked(signal="close_event"):
             sys.modules["matplotlib.pyplot"].close(figure)
-    if figure.get_facecolor()[3] < 1:  # type: ignore[index, operator]
+    if to_rgba(figure.get_facecolor())[3] < 1:
         figure.set_facecolor("white")  # JPEG has no transparency
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
@@ -29,7 +30,7 @@ def _adopt(figure: Figure) -> tuple[int, int]:
 class Still(Film):
     def __init__(self, figure: Figure) -> None:
         self.figure, self.size = figure, _adopt(figure)
-        self.description = figure.get_label() or "A figure that follows the sliders."
+        self.description = str(figure.get_label()) or "A figure that follows the sliders."
 
     def draw(self, frame: int) -> bytes | None:
         return None if frame else jpeg(self.figure)
@@ -39,7 +40,7 @@ class Still(Film):
 
 
 class Handmade(Film):
-    """A student's FuncAnimation. Its function may step bodies as it draws, so frames come strictly in order."""
+    """A student's FuncAnimation. It may step bodies as it draws, so frames come strictly in order."""
 
     in_order = True
     animation: FuncAnimation
@@ -72,7 +73,7 @@ class Handmade(Film):
 
     def draw(self, frame: int) -> bytes | None:
         if frame < self.drawn:
-            self.values, self.drawn = self.animation.new_frame_seq(), 0
+            self.values, self.drawn = iter(self.animation.new_frame_seq()), 0
         try:
             for value in self.values:
                 tick(self.animation, value)

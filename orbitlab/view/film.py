@@ -32,9 +32,9 @@ class Film(ABC):
         """A still, by MIME type."""
 
 
-def tick(animation: FuncAnimation, value: Any) -> None:
+def tick(animation: Any, value: Any) -> None:
     """Have an animation draw the frame for `value`, by firing its timer once."""
-    animation.frame_seq = iter([value])  # type: ignore[attr-defined]
+    animation.frame_seq = iter([value])
     for callback, args, kwargs in list(animation.event_source.callbacks):
         callback(*args, **kwargs)
 

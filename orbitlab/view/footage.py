@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import guards
 from ..body import Body
-from ..gravity import System, gravity_step
+from ..gravity import System, as_body, gravity_step
 from ..measure import two_body_orbit
 from ..mishaps import explain
 from . import readouts
@@ -155,7 +155,8 @@ def _stepped(system: System, look: Look, step: Step) -> Footage:
     states, note = _record(system, step, dt, steps)
     right = None
     if look.guides:
-        right = (states if step is gravity_step else _record(system, gravity_step, dt, steps)[0])[..., :2]
+        model = System(map(as_body, system), system.G, system.softening)
+        right = (states if step is gravity_step else _record(model, gravity_step, dt, steps)[0])[..., :2]
         note = note or _too_coarse(system, look, right, dt)
     if not note and (states == states[0]).all() and states[0, :, 2:].any():
         note = "Nothing moved. The step function must change the bodies that it is given."

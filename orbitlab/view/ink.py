@@ -115,5 +115,5 @@ class Layer:
         self.artist.set_offsets(np.array(offsets))
         self.artist.set_facecolor(np.array(faces))  # type: ignore[arg-type]
         self.artist.set_edgecolor(np.array(edges))  # type: ignore[arg-type]
-        self.artist.set_linewidth(np.array(widths) * 0.72)  # type: ignore[arg-type]
+        self.artist.set_linewidth(np.array(widths) * 0.72)
         return self.artist

@@ -34,7 +34,7 @@ class Moment:
 class Panel:
     def __init__(self, axes: Axes, box: Bbox, extent: float, look: Look, colors: list[Color]) -> None:
         self.box, self.look, self.colors = box, look, colors
-        self.x0, self.y0, self.x1, self.y1 = box.extents.tolist()
+        self.x0, self.y0, self.x1, self.y1 = map(float, box.extents)
         self.scale = min(box.width, box.height) / 2 / extent * look.zoom
         self.center = complex(*look.center) if look.center and not look.follow else 0j
         self.middle = complex(self.x0 + self.x1, self.y0 + self.y1) / 2
@@ -83,18 +83,16 @@ class Panel:
         at, sizes = points.tolist(), radii.tolist()
         for i in np.flatnonzero(drawn).tolist():
             self._body(at[i], sizes[i], colors[i], moment.star == i, sizes[i] > 1.01 * moment.dots[i])
+        arrows: dict[int, list[complex]] = {i: [] for i in moment.labels}
         for vectors, scale, solid in ((moment.velocities, self.scale, False), (moment.forces, 1, True)):
             for i, vector in vectors.items():
-                if drawn[i] and abs(vector) > 0 and (solid or abs(vector) * scale > 0.2):
+                if drawn[i] and abs(vector) > 0 and (solid or abs(vector) * scale > 0.5):
                     way = vector / abs(vector)
                     tail = complex(*at[i]) + way * (sizes[i] if sizes[i] < 20 else 0)
-                    layer.arrow(
-                        tail,
-                        tail + way * min(max(abs(vector) * scale, 9), 130),
-                        FORCE if solid else WHITE,
-                        solid,
-                    )
-        self._labels({i: lines for i, lines in moment.labels.items() if drawn[i]}, at, sizes)
+                    length = min(max(abs(vector) * scale, 9), 130)
+                    layer.arrow(tail, tail + way * length, FORCE if solid else WHITE, solid)
+                    arrows.setdefault(i, []).append(way)
+        self._labels({i: lines for i, lines in moment.labels.items() if drawn[i]}, at, sizes, arrows)
         return seen
 
     def _trails(self, trails: list[tuple[int, np.ndarray]], crowded: float) -> None:
@@ -125,14 +123,21 @@ class Panel:
         if star:
             self.layer.disk(at, radius * 0.72, WHITE, 0.6)
 
-    def _labels(self, labels: dict[int, list[str]], at: list, sizes: list[float]) -> None:
-        """Put each label on the first side of its body where it covers no other label or body."""
+    def _labels(self, labels: dict[int, list[str]], at: list, sizes: list[float], arrows: dict) -> None:
+        """Put each label on the first side of its body where it covers no label, body or arrow."""
         taken = [(at[i][0] - 4, at[i][1] - 4, at[i][0] + 4, at[i][1] + 4) for i in labels if sizes[i] < 30]
         for i, lines in labels.items():
             width, height = max(lettering(line, 12)[1] for line in lines), 14 * len(lines)
             (x, y), gap = at[i], sizes[i] + 5
-            spots = [(x + gap, y - 4), (x - gap - width, y - 4), (x - width / 2, y + gap)]
-            spots.append((x - width / 2, y - gap - height))
+            sides = {
+                1: (x + gap, y - 4),
+                -1: (x - gap - width, y - 4),
+                1j: (x - width / 2, y + gap),
+                -1j: (x - width / 2, y - gap - height),
+            }
+            spots = [
+                sides[s] for s in sorted(sides, key=lambda s: any((a / s).real > 0.7 for a in arrows[i]))
+            ]
             big = sizes[i] > 30
             color = WHITE if big else blend(self.colors[i], 0.35)
             for left, low in [(x - width / 2, y - height / 2)] if big else spots:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from importlib.resources import files
+from itertools import takewhile
 from typing import Any
 
 import anywidget
@@ -97,15 +98,26 @@ class Player:
         film = self.film
         assert film is not None
         self.takes, self.failed = self.takes + 1, False
-        first = film.draw(0) if rewind else None  # sent unasked, so that a slider is answered in one trip
+        # Sent unasked, so that a new picture moves, and a slider is answered, without a second trip.
+        unasked = min(3 if self.takes == 1 else 1 if rewind else 0, film.frames or 3)
+        first = list(takewhile(bool, map(film.draw, range(unasked))))
         keep = min(film.frames or ENDLESS_FRAMES, 2 * MAX_FRAMES + 1)
         with self.screen.hold_sync():
             self.screen.note = film.note
             self.screen.take = {
-                "id": self.takes, "rewind": rewind, "first": first, "keep": keep,
-                "frames": film.frames, "fps": film.fps, "in_order": film.in_order, "repeat": film.repeat,
-                "width": film.size[0], "height": film.size[1], "kind": film.kind, "description": film.description,
-            }  # fmt: skip
+                "id": self.takes,
+                "rewind": rewind,
+                "first": first,
+                "keep": keep,
+                "frames": film.frames,
+                "fps": film.fps,
+                "in_order": film.in_order,
+                "repeat": film.repeat,
+                "width": film.size[0],
+                "height": film.size[1],
+                "kind": film.kind,
+                "description": film.description,
+            }
 
     def _fail(self, error: Exception) -> None:
         """Dim the old picture, which no longer matches the sliders, and say why."""
@@ -113,7 +125,7 @@ class Player:
         blank = {"width": 800, "height": 100, "kind": "picture", "fps": 1, "description": "No picture."}
         with self.screen.hold_sync():
             self.screen.note = explain(error)
-            self.screen.take = blank | self.screen.take | {"id": self.takes, "frames": 0, "first": None}
+            self.screen.take = blank | self.screen.take | {"id": self.takes, "frames": 0, "first": []}
 
     def _answer(self, request: dict[str, Any]) -> None:
         film = self.film

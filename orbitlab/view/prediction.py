@@ -43,7 +43,8 @@ class Prediction:
         )
         return (
             f'{_STYLE}<form class="orbitlab-predict" role="radiogroup" aria-label="Prediction" '
-            f'data-lm-suppress-shortcuts="true"><p><b>Predict.</b> {escape(self.question)}</p>{choices}</form>'
+            f'data-lm-suppress-shortcuts="true">'
+            f"<p><b>Predict.</b> {escape(self.question)}</p>{choices}</form>"
         )
 
 

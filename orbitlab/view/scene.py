@@ -17,7 +17,7 @@ from .ink import SKY, WHITE, colors_of
 from .panel import FORCE, Moment, Panel
 from .trails import Trails
 
-LOOK_AHEAD = 12  # a velocity arrow is as long as the distance covered in this many frames
+LOOK_AHEAD = 18  # a velocity arrow is as long as the distance covered in this many frames
 
 
 def _complex(vectors: np.ndarray) -> np.ndarray:

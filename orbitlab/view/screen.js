@@ -17,6 +17,16 @@ function label(button, name) {
   button.innerHTML = `<svg viewBox="0 0 16 16" aria-hidden="true"><path d="${ICONS[name]}"/></svg>`;
 }
 
+async function decode(data, kind) {
+  if (kind === "text") return new TextDecoder().decode(data);
+  // A Blob travels through another process first, which takes longer than the decoding.
+  if (!window.ImageDecoder) return createImageBitmap(new Blob([data]));
+  const decoder = new ImageDecoder({ data, type: "image/jpeg" });
+  const { image } = await decoder.decode();
+  decoder.close();
+  return image;
+}
+
 // The frames of the current take, shared by all the views of one widget.
 class Reel {
   constructor(model) {
@@ -33,12 +43,12 @@ class Reel {
     this.frames = new Map();
     this.oldest = this.next = 0;
     this.asking = false;
-    if (this.take.first) this.keep(0, this.take.first);
+    this.take.first?.forEach((bytes, index) => this.keep(index, bytes));
     this.views.forEach((view) => view.begin());
   }
 
   keep(index, bytes) {
-    this.frames.set(index, new Blob([bytes]));
+    this.frames.set(index, bytes);
     this.next = Math.max(this.next, index + 1);
     if (this.frames.size > this.take.keep) this.frames.delete(this.oldest++);
   }
@@ -154,8 +164,10 @@ class View {
     const rate = reel.take.fps * this.select.value;
     const running = this.playing && this.visible && reel.length > 1;
     const batch = running ? Math.min(Math.ceil(rate / 10), 20) : 1;
-    if (this.visible) reel.need(index, running ? 2 * batch : 0, batch);
     this.show();
+    // The first frame of a take answers a slider, so nothing else competes with it.
+    const answering = this.decoding && this.picture.dataset.take !== String(reel.take.id);
+    if (this.visible && !answering) reel.need(index, running ? 2 * batch : 0, batch);
     this.picture.classList.toggle("stale", reel.length === 0);
     this.transport.hidden = reel.length <= 1;
     this.input.min = reel.oldest;
@@ -196,19 +208,21 @@ class View {
     this.decoding = true;
     this.shown = frame;
     try {
-      if (take.kind === "text") this.text.innerHTML = await frame.text();
-      else this.paint(await createImageBitmap(frame));
+      const content = await decode(frame, take.kind);
+      if (take.kind === "text") this.text.innerHTML = content;
+      else this.paint(content);
       Object.assign(this.picture.dataset, { take: take.id, frame: index });
     } finally {
       this.decoding = false;
     }
-    this.show();
+    this.refresh();
   }
 
-  paint(bitmap) {
-    if (this.canvas.width !== bitmap.width) this.canvas.width = bitmap.width;
-    if (this.canvas.height !== bitmap.height) this.canvas.height = bitmap.height;
-    this.canvas.getContext("bitmaprenderer").transferFromImageBitmap(bitmap);
+  paint(image) {
+    const [width, height] = [image.displayWidth ?? image.width, image.displayHeight ?? image.height];
+    if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });
+    this.canvas.getContext("2d", { alpha: false }).drawImage(image, 0, 0);
+    image.close();
   }
 }
 

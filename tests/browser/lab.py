@@ -37,9 +37,13 @@ def start(folder, settings=SETTINGS):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values))
     homes = {
-        "JUPYTERLAB_SETTINGS_DIR": "settings", "JUPYTERLAB_WORKSPACES_DIR": "workspaces", "IPYTHONDIR": "ipython",
-        "JUPYTER_RUNTIME_DIR": "runtime", "JUPYTER_CONFIG_DIR": "config", "JUPYTER_DATA_DIR": "data",
-    }  # fmt: skip
+        "JUPYTERLAB_SETTINGS_DIR": "settings",
+        "JUPYTERLAB_WORKSPACES_DIR": "workspaces",
+        "IPYTHONDIR": "ipython",
+        "JUPYTER_RUNTIME_DIR": "runtime",
+        "JUPYTER_CONFIG_DIR": "config",
+        "JUPYTER_DATA_DIR": "data",
+    }
     token = secrets.token_hex()
     env = os.environ | {name: str(folder / part) for name, part in homes.items()} | {"JUPYTER_TOKEN": token}
     options = [
@@ -145,7 +149,8 @@ class Notebook:
         return self.page.evaluate(
             """async (it) => {
                 const kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel;
-                const reply = await kernel.requestExecute({code: '', silent: true, user_expressions: {it}}).done;
+                const request = {code: '', silent: true, user_expressions: {it}};
+                const reply = await kernel.requestExecute(request).done;
                 const answer = reply.content.user_expressions.it;
                 return answer.data?.['text/plain'] ?? answer.evalue;
             }""",

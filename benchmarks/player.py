@@ -1,0 +1,135 @@
+"""The player beside to_jshtml and interact, on one scene, in a real JupyterLab.
+
+Run from the top of the project: python -m benchmarks.player
+"""
+
+import json
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from tests.browser import lab as jupyterlab
+
+SETUP = """\
+from IPython.display import HTML, display
+from ipywidgets import interact
+from orbitlab import animate, explore, simulate, systems
+from orbitlab.view.footage import shoot
+from orbitlab.view.look import choose
+from orbitlab.view.scene import Scene
+import matplotlib.pyplot as plt
+plt.rcParams["animation.embed_limit"] = 200
+plt.close(plt.figure())
+
+def make(mass=1.0):
+    system = systems.inner_solar_system()
+    system["Sun"].mass *= mass
+    system.view["frames"] = 300
+    return system
+
+def scene(mass=1.0):
+    system = make(mass)
+    look = choose(system, {})
+    return Scene(shoot(system, look, None, look.size))
+
+def plotted(mass=1.0):
+    system = make(mass)
+    run = simulate(system, system.view["duration"], samples=300)
+    plt.figure(figsize=(8, 4.5)).add_subplot(aspect="equal", facecolor="black")
+    for body in system:
+        plt.plot(*run.path(body.name), color=body.color, marker="o", markevery=[0], linewidth=1)
+        plt.text(body.x, body.y, body.name, color=body.color)
+    plt.show()
+
+def borrowed(mass=1.0):
+    drawn = scene(mass)
+    drawn.update(0)
+    display(drawn.figure)
+"""
+CELLS = {
+    "fresh": "from orbitlab import animate, systems\nanimate(systems.solar_system())",
+    "setup": SETUP,
+    "animate": "animate(make())",
+    "jshtml": "HTML(scene().animation.to_jshtml())",
+    "sixty": "animate(make(), fps=60)",
+    "explore": "explore(make, mass=(0.8, 1.5, 0.01))",
+    "interact with pyplot": "interact(plotted, mass=(0.8, 1.5, 0.01));",
+    "interact with our drawing": "interact(borrowed, mass=(0.8, 1.5, 0.01));",
+}
+
+# Do something, then time how long it takes for `probe` to give a value that it has not given before.
+STOPWATCH = """async ([index, action, probe, known]) => {
+    const notebook = jupyterapp.shell.currentWidget.content, cell = notebook.widgets[index].node;
+    const read = () => new Function('cell', `return ${probe}`)(cell);
+    const old = [undefined, null, false, read(), ...known];
+    notebook.activeCellIndex = index;
+    const start = performance.now();
+    new Function('cell', action)(cell);
+    while (old.includes(read())) {
+        if (performance.now() - start > 40_000) throw new Error(`cell ${index} never changed`);
+        await new Promise((next) => setTimeout(next, 2));
+    }
+    return (performance.now() - start) / 1000;
+}"""
+RUN = "jupyterapp.commands.execute('notebook:run-cell')"
+NUDGE = """const handle = cell.querySelector('.noUi-handle');
+for (const type of ['keydown', 'keyup'])
+    handle.dispatchEvent(new KeyboardEvent(type, {key: 'ArrowRight', bubbles: true}));"""
+IMAGE = "cell.querySelector('img')?.complete && cell.querySelector('img').src"
+
+
+def measure(notebook):
+    def timed(name, action, probe, known=()):
+        if action == RUN:
+            notebook.command("notebook:clear-all-cell-outputs")
+            notebook.cell(list(CELLS).index(name)).evaluate("cell => cell.scrollIntoView()")
+        notebook.page.wait_for_timeout(400)
+        return notebook.page.evaluate(STOPWATCH, [list(CELLS).index(name), action, probe, list(known)])
+
+    def first_motion(name):
+        return timed(name, RUN, "cell.querySelector('.picture')?.dataset.frame", ["0"])
+
+    def saved_size():
+        outputs = notebook.page.evaluate(
+            "jupyterapp.shell.currentWidget.content.activeCell.model.toJSON().outputs"
+        )
+        return len(json.dumps(outputs)) / 1000
+
+    def show(name):
+        notebook.command("notebook:clear-all-cell-outputs")
+        cell = notebook.run(list(CELLS).index(name))
+        cell.locator(".picture[data-frame], img").first.scroll_into_view_if_needed()
+        return cell
+
+    print(f"Fresh kernel, first motion   {first_motion('fresh'):.2f} s")
+    notebook.run(1)
+    ours, size = median(first_motion("animate") for _ in range(7)), saved_size()
+    # This stops at to_jshtml's first picture, before anyone has pressed its Play button.
+    theirs = timed("jshtml", RUN, IMAGE + ".length > 1000")
+    print(
+        f"First motion                 {ours:.3f} s, to_jshtml {theirs:.2f} s: {theirs / ours:.0f} times as soon"
+    )
+    print(f"Added to the notebook        {size:.0f} kB, to_jshtml {saved_size():,.0f} kB")
+    print(f"Frames a second, of 60       {len(set(notebook.watch(show('sixty'), 4))) / 4:.1f}")
+
+    show("explore")
+    ours = median(timed("explore", NUDGE, "cell.querySelector('.picture').dataset.take") for _ in range(21))
+    print(f"Slider answered, playing     {1000 * ours:.0f} ms")
+    for peer in ("interact with pyplot", "interact with our drawing"):
+        show(peer)
+        theirs = median(timed(peer, NUDGE, IMAGE) for _ in range(21))
+        print(f"  {peer:27}{1000 * theirs:.0f} ms: {theirs / ours:.1f} times as long")
+
+    cell = show("animate")
+    print(f"Kernel CPU, first pass       {notebook.kernel_seconds(4) / 4:.0%} of a core")
+    cell.locator(".picture[data-frame='300']").wait_for()
+    print(f"Kernel CPU, looping          {notebook.kernel_seconds(4) / 4:.0%} of a core")
+
+
+if __name__ == "__main__":
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        jupyterlab.start(Path(folder)) as lab,
+        lab.scratch(*CELLS.values(), viewport={"width": 1280, "height": 1000}) as opened,
+    ):
+        measure(opened)

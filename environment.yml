@@ -1,0 +1,17 @@
+# From the top of the clone: conda env create -f environment.yml
+name: orbitlab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - ipywidgets>=8.1
+  - jupyterlab>=4.2
+  - matplotlib-base>=3.9
+  - numba>=0.60
+  - numpy>=1.26
+  - pytest>=8
+  - pip
+  - pip:
+      - anywidget
+      - -e .[test]

@@ -1,0 +1,35 @@
+"""Starts JupyterLab on the student's working copy."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
+from jupyterlab.labapp import LabApp
+
+from .course import START
+
+# Fills numba's and matplotlib's caches, so that the student's first cell does not have to.
+WARM_UP = "import orbitlab as o; o.animate(o.systems.cannon(), forces=True)"
+
+
+class PromptConnection(ZMQChannelsWebsocketConnection):
+    """Sends each message at once. By default TCP holds small ones back, which delays a slider by 40 ms."""
+
+    def connect(self) -> Any:
+        self.websocket_handler.set_nodelay(True)
+        return super().connect()
+
+
+def serve(copy: Path, jupyter_options: list[str]) -> None:
+    subprocess.Popen([sys.executable, "-c", WARM_UP], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    options = [
+        f"--ServerApp.root_dir={copy}",
+        f"--ServerApp.kernel_websocket_connection_class={__name__}.PromptConnection",
+        f"--LabApp.default_url=/lab/tree/{START}",
+    ]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in most containers
+        options.append("--allow-root")
+    LabApp.launch_instance(options + jupyter_options)

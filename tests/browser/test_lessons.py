@@ -1,0 +1,41 @@
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+LESSONS = sorted(path.name for path in Path(__file__).parents[2].glob("notebooks/*.ipynb"))
+
+
+def test_the_command_opens_at_the_moving_solar_system(lab):
+    with lab.open() as notebook:
+        assert "00_start_here" in notebook.page.url
+        cell = notebook.run(1)
+        cell.locator(".picture[data-frame]").wait_for()
+        assert len(set(notebook.watch(cell, 1))) > 5
+        assert "Neptune" in cell.locator(".picture").get_attribute("aria-label")
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_every_slider_of_a_lesson_answers_at_both_ends(lab, name):
+    with lab.open(f"notebooks/{name}", reduced_motion="reduce") as notebook:
+        page = notebook.page
+        notebook.command("notebook:run-all-cells")
+        expect(
+            page.locator(
+                "[data-mime-type='application/vnd.jupyter.stderr'], .jp-RenderedText .ansi-red-intense-fg"
+            )
+        ).to_have_count(0)
+        page.locator(".picture").first.wait_for()
+        for cell in page.locator(".jp-Cell", has=page.locator(".picture")).all():
+            picture = cell.locator(".picture")
+            picture.scroll_into_view_if_needed()
+            expect(picture).to_have_attribute("data-frame", "0")
+            for handle in cell.locator(".noUi-handle").all():
+                ends = [handle.get_attribute(f"aria-value{end}") for end in ("min", "max")]
+                for key, end in zip(("Home", "End"), ends, strict=True):
+                    if handle.get_attribute("aria-valuenow") != end:
+                        take = picture.get_attribute("data-take")
+                        handle.press(key)
+                        expect(picture).not_to_have_attribute("data-take", take, timeout=15_000)
+            expect(cell.locator(".note")).to_be_hidden()
+        assert notebook.errors == []

@@ -1,0 +1,50 @@
+import json
+import subprocess
+import sys
+
+import nbformat
+import pytest
+
+from orbitlab import build, course
+from orbitlab.cli import main
+
+
+def test_the_working_copy_has_no_outputs_and_is_never_overwritten(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    main(["--copy-only"])
+    start = tmp_path / "orbitlab-course" / course.START
+    assert not any(cell.get("outputs") for cell in json.loads(start.read_bytes())["cells"])
+    start.write_text("my work")
+    lost = start.with_name("04_atan2.ipynb")
+    lost.unlink()
+    monkeypatch.chdir(start.parent)
+    main(["--copy-only"])
+    assert start.read_text() == "my work" and lost.exists()
+    assert len(list(tmp_path.rglob("orbitlab-course"))) == 1
+
+
+def test_a_clone_named_like_the_copy_is_not_taken_for_one(tmp_path):
+    clone = tmp_path / "orbitlab-course"
+    course.lay_out(clone)
+    (clone / "pyproject.toml").touch()
+    assert course.working_copy(clone) == clone / "orbitlab-course"
+
+
+def test_pytest_leaves_the_working_copy_alone(tmp_path):
+    (tmp_path / "pyproject.toml").write_bytes((course.material() / "pyproject.toml").read_bytes())
+    course.lay_out(tmp_path / "orbitlab-course")
+    course.lay_out(tmp_path)
+    command = [sys.executable, "-m", "pytest", "--nbval", "--collect-only", "-q", "."]
+    collected = subprocess.check_output(command, cwd=tmp_path, text=True)
+    assert "00_start_here" in collected and "orbitlab-course" not in collected
+
+
+def test_build_stores_outputs_and_keeps_a_failing_notebook_as_it_was(tmp_path):
+    path = tmp_path / "lesson.ipynb"
+    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("print(6 * 7)")]), path)
+    build.refresh(path)
+    assert nbformat.read(path, 4).cells[0].outputs[0].text == "42\n"
+    path.write_text(broken := path.read_text().replace("6 * 7", "6 / 0"))
+    with pytest.raises(ValueError, match="left as it was"):
+        build.refresh(path)
+    assert path.read_text() == broken

@@ -1,0 +1,86 @@
+"""What nbval cannot see in the lessons: their controls, their later frames and their links."""
+
+import json
+import re
+from pathlib import Path
+
+import ipywidgets
+import matplotlib.pyplot as plt
+import nbformat
+import numpy as np
+import pytest
+
+from orbitlab.view import prediction
+from orbitlab.view.player import Player
+
+ROOT = Path(__file__).parents[1]
+LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
+each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+
+
+def cells(path, kind):
+    return [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == kind]
+
+
+def settings(control):
+    """A control's ends, and values spread between them."""
+    if isinstance(control, ipywidgets.Checkbox):
+        return [not control.value]
+    if isinstance(control, ipywidgets.FloatLogSlider):
+        return [10**control.min, 10**control.max, 1]
+    if hasattr(control, "options"):
+        values = [option[1] if isinstance(option, tuple) else option for option in control.options]
+        return values[::-1]
+    steps = round((control.max - control.min) / control.step)
+    return [control.min + control.step * int(k) for k in np.unique(np.linspace(0, steps, 9).round())]
+
+
+@each_lesson
+@pytest.mark.filterwarnings("error::RuntimeWarning", "ignore:FigureCanvasAgg is non-interactive")
+def test_every_control_crosses_its_range_without_an_error(path, monkeypatch, tmp_path):
+    players, names = [], {}
+    original = Player.__init__
+    monkeypatch.setattr(
+        Player, "__init__", lambda self, *a, **k: (original(self, *a, **k), players.append(self))[0]
+    )
+    monkeypatch.setattr("orbitlab.view.shows.in_notebook", lambda: True)
+    monkeypatch.chdir(tmp_path)
+    sliders = 0
+    for cell in cells(path, "code"):
+        exec(cell.source, names)
+        while players:
+            player = players.pop()
+            sliders += len(player.inputs)
+            for control in [*player.controls.values(), *player.inputs] or [None]:
+                for value in settings(control) if control else [None]:
+                    if control:
+                        control.value = value
+                    for frame in (player.film.frames // 2, player.film.frames - 1):
+                        assert player.film.draw(frame)
+                    assert player.note == player.film.note == "", (cell.source, control)
+            player.close()
+    plt.close("all")
+    assert sliders
+
+
+@each_lesson
+def test_stored_outputs_are_complete_small_and_free_of_paths(path):
+    for cell in cells(path, "code"):
+        stored = json.dumps(cell.outputs)
+        assert cell.execution_count and len(stored) < 60_000
+        assert not re.search(r"[\s\"'(]/(home|Users|work|root|tmp)/|NBVAL", stored + cell.source)
+
+
+@each_lesson
+def test_links_lead_somewhere(path):
+    links = re.findall(r"\]\(([^)#]+)", "\n".join(cell.source for cell in cells(path, "markdown")))
+    assert links
+    assert [link for link in links if not (path.parent / link).exists()] == []
+
+
+def test_each_prediction_is_asked_once_and_each_lesson_asks_two():
+    asked = [
+        re.findall(r'predict\("(.+)"\)', "\n".join(c.source for c in cells(path, "code"))) for path in LESSONS
+    ]
+    assert min(map(len, asked[1:])) >= 2
+    assert sorted(name for names in asked for name in names) == sorted(prediction.bank())
