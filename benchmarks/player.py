@@ -106,9 +106,7 @@ def measure(notebook):
     ours, size = median(first_motion("animate") for _ in range(7)), saved_size()
     # This stops at to_jshtml's first picture, before anyone has pressed its Play button.
     theirs = timed("jshtml", RUN, IMAGE + ".length > 1000")
-    print(
-        f"First motion                 {ours:.3f} s, to_jshtml {theirs:.2f} s: {theirs / ours:.0f} times as soon"
-    )
+    print(f"First motion                 {ours:.3f} s, to_jshtml {theirs:.2f} s: {theirs / ours:.0f} times")
     print(f"Added to the notebook        {size:.0f} kB, to_jshtml {saved_size():,.0f} kB")
     print(f"Frames a second, of 60       {len(set(notebook.watch(show('sixty'), 4))) / 4:.1f}")
 
