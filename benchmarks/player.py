@@ -90,9 +90,7 @@ def measure(notebook):
         return timed(name, RUN, "cell.querySelector('.picture')?.dataset.frame", ["0"])
 
     def saved_size():
-        outputs = notebook.page.evaluate(
-            "jupyterapp.shell.currentWidget.content.activeCell.model.toJSON().outputs"
-        )
+        outputs = notebook.page.evaluate("jupyterapp.shell.currentWidget.content.activeCell.model.toJSON().outputs")
         return len(json.dumps(outputs)) / 1000
 
     def show(name):

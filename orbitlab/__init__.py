@@ -9,6 +9,7 @@ from .gravity import System, gravity_step
 from .units import G
 
 if TYPE_CHECKING:
+    from .checks import check
     from .engine import simulate
     from .view.prediction import predict
     from .view.shows import animate, animate_text, explore, play
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 # These need numba, matplotlib or the widgets, which are slow to import.
 _ON_DEMAND = {
+    "check": ".checks",
     "simulate": ".engine",
     "predict": ".view.prediction",
     "animate": ".view.shows",
@@ -27,7 +29,7 @@ _ON_DEMAND = {
 
 __all__ = [
     "G", "Body", "System", "gravity_step", "simulate", "systems", "units",
-    "animate", "animate_text", "explore", "play", "predict", "text_view",
+    "animate", "animate_text", "explore", "play", "predict", "text_view", "check",
 ]  # fmt: skip
 
 

@@ -1,4 +1,4 @@
-"""`orbitlab build`: run the notebooks and store their outputs."""
+"""`orbitlab build`: run the notebooks and store their outputs, and generate exercises/."""
 
 from pathlib import Path
 
@@ -6,14 +6,16 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
+from . import handouts
 from .files import write_whole
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
-def refresh(path: Path) -> None:
-    """Run a notebook from a clean start. If a cell fails or warns, the file is left as it was."""
-    notebook = nbformat.read(path, as_version=4)
+def refresh(path: Path, notebook: nbformat.NotebookNode | None = None) -> None:
+    """Run a notebook from a clean start, and store it at `path`. If a cell fails or warns, nothing changes."""
+    print(f"Running {path.parent.name}/{path.name}", flush=True)
+    notebook = notebook or nbformat.read(path, as_version=4)
     client = NotebookClient(
         notebook, timeout=300, store_widget_state=False, record_timing=False, coalesce_streams=True,
         resources={"metadata": {"path": str(path.parent)}},
@@ -36,6 +38,15 @@ def refresh(path: Path) -> None:
 def build(root: Path, only: list[Path]) -> None:
     if not (root / "pyproject.toml").exists() or not (root / "notebooks").is_dir():
         raise ValueError("Run `orbitlab build` at the top of a clone of the project, beside notebooks/.")
-    for path in only or sorted(root.glob("notebooks/*.ipynb")):
-        print(f"Running {path.parent.name}/{path.name}", flush=True)
+    paths = only or [*sorted(root.glob("notebooks/*.ipynb")), *sorted(root.glob("solutions/*.ipynb"))]
+    sheets = {path: root / "exercises" / path.name for path in paths if path.resolve().parent.name == "solutions"}
+    if worked := [f"exercises/{sheet.name}" for sheet in sheets.values() if handouts.worked_in(sheet)]:
+        raise ValueError(
+            f"Someone has worked in {', '.join(worked)}, so nothing was built. Move that work somewhere else, "
+            "or delete it, and build again. To change an exercise, edit its sheet in solutions/."
+        )
+    for path in paths:
         refresh(path)
+        if path in sheets:
+            sheets[path].parent.mkdir(exist_ok=True)
+            refresh(sheets[path], handouts.blank(nbformat.read(path, as_version=4)))

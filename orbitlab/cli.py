@@ -26,7 +26,7 @@ def parser() -> argparse.ArgumentParser:
     )
     top.add_argument("--copy-only", action="store_true", help="make the copy, but do not open it")
     commands = top.add_subparsers(dest="command")
-    build = commands.add_parser("build", help="for authors: run the notebooks and store their outputs")
+    build = commands.add_parser("build", help="for authors: store the outputs, and generate exercises/")
     build.add_argument("notebooks", nargs="*", type=Path, help="only these")
     return top
 

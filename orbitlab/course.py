@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 FOLDER = "orbitlab-course"
-PARTS = ("notebooks",)
+PARTS = ("notebooks", "exercises")
 START = "notebooks/00_start_here.ipynb"
 
 

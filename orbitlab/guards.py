@@ -56,7 +56,7 @@ def color(value: Any, what: str) -> Any:
 def suggest(wrong: object, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest of `choices`, or else lists them."""
     known = {choice.lower(): choice for choice in choices}
-    if close := get_close_matches(str(wrong).lower(), known, n=1, cutoff=0.7):
+    if close := get_close_matches(str(wrong).lower(), known, n=1, cutoff=0.65):
         return f'Did you mean "{known[close[0]]}"?'
     shown = list(known.values())
     return f"Choose from: {', '.join(shown[:20])}{', ...' * (len(shown) > 20)}."

@@ -11,10 +11,12 @@ _NOT_THEIRS = (
 )
 
 
-def explain(error: BaseException) -> str:
+def explain(error: BaseException, lead: str = "") -> str:
     """The error, and the deepest line of its traceback that belongs to no library."""
+    if isinstance(error, NotImplementedError):
+        return "Not attempted yet. Write your answer, then run this cell again."
     detail = error.args[0] if isinstance(error, KeyError) and " " in str(error) else error
-    message = f"{type(error).__name__}: {detail}".removesuffix(": ")[:600]
+    message = f"{lead}{type(error).__name__}: {detail}".removesuffix(": ")[:600]
     for frame in reversed(extract_tb(error.__traceback__)):
         if not frame.filename.startswith(_NOT_THEIRS):
             place = "" if frame.name.startswith("<") else f" of its cell, in {frame.name}()"

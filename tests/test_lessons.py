@@ -16,6 +16,8 @@ from orbitlab.view.player import Player
 ROOT = Path(__file__).parents[1]
 LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
 each_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+SHEETS = sorted([*ROOT.glob("exercises/*.ipynb"), *ROOT.glob("solutions/*.ipynb")])
+each_notebook = pytest.mark.parametrize("path", LESSONS + SHEETS, ids=lambda path: f"{path.parent.name}/{path.stem}")
 
 
 def cells(path, kind):
@@ -40,9 +42,7 @@ def settings(control):
 def test_every_control_crosses_its_range_without_an_error(path, monkeypatch, tmp_path):
     players, names = [], {}
     original = Player.__init__
-    monkeypatch.setattr(
-        Player, "__init__", lambda self, *a, **k: (original(self, *a, **k), players.append(self))[0]
-    )
+    monkeypatch.setattr(Player, "__init__", lambda self, *a, **k: (original(self, *a, **k), players.append(self))[0])
     monkeypatch.setattr("orbitlab.view.shows.in_notebook", lambda: True)
     monkeypatch.chdir(tmp_path)
     sliders = 0
@@ -63,7 +63,7 @@ def test_every_control_crosses_its_range_without_an_error(path, monkeypatch, tmp
     assert sliders
 
 
-@each_lesson
+@each_notebook
 def test_stored_outputs_are_complete_small_and_free_of_paths(path):
     for cell in cells(path, "code"):
         stored = json.dumps(cell.outputs)
@@ -71,7 +71,7 @@ def test_stored_outputs_are_complete_small_and_free_of_paths(path):
         assert not re.search(r"[\s\"'(]/(home|Users|work|root|tmp)/|NBVAL", stored + cell.source)
 
 
-@each_lesson
+@each_notebook
 def test_links_lead_somewhere(path):
     links = re.findall(r"\]\(([^)#]+)", "\n".join(cell.source for cell in cells(path, "markdown")))
     assert links
@@ -79,8 +79,6 @@ def test_links_lead_somewhere(path):
 
 
 def test_each_prediction_is_asked_once_and_each_lesson_asks_two():
-    asked = [
-        re.findall(r'predict\("(.+)"\)', "\n".join(c.source for c in cells(path, "code"))) for path in LESSONS
-    ]
+    asked = [re.findall(r'predict\("(.+)"\)', "\n".join(c.source for c in cells(path, "code"))) for path in LESSONS]
     assert min(map(len, asked[1:])) >= 2
     assert sorted(name for names in asked for name in names) == sorted(prediction.bank())

@@ -210,9 +210,7 @@ def advance(
         extrapolate(state, massive, softening, step)
         for row in range(4):
             for i in range(n):
-                state[row, i], state[CARRY + row, i] = add(
-                    state[row, i], state[CARRY + row, i], state[CHANGE + row, i]
-                )
+                state[row, i], state[CARRY + row, i] = add(state[row, i], state[CARRY + row, i], state[CHANGE + row, i])
         clock[NOW], clock[NOW_CARRY] = add(clock[NOW], clock[NOW_CARRY], step)
         if len(trace):
             trace[steps, 0] = clock[NOW]

@@ -66,8 +66,7 @@ def simulate(system: System, duration: float, samples: int = 1000) -> Trajectory
     velocities *= flight.direction
     last = np.hstack([positions[-1], velocities[-1]]).tolist()
     survivors = [
-        replace(body, x=last[i][0], y=last[i][1], vx=last[i][2], vy=last[i][3])
-        for i, body in flight.alive.items()
+        replace(body, x=last[i][0], y=last[i][1], vx=last[i][2], vy=last[i][3]) for i, body in flight.alive.items()
     ]
     view = {option: value for option, value in system.view.items() if option != "date"}
     final = System(survivors, system.G, system.softening, view)

@@ -41,9 +41,7 @@ def view_controls(look: Look, names: list[str]) -> dict[str, Any]:
     style = widgets.widget_bool.CheckboxStyle()
     for option, label in SWITCHES.items():
         value = bool(getattr(look, option))
-        controls[option] = widgets.Checkbox(
-            value, description=label, indent=False, layout=layout, style=style
-        )
+        controls[option] = widgets.Checkbox(value, description=label, indent=False, layout=layout, style=style)
     return controls
 
 
@@ -67,11 +65,7 @@ def sliders(function: Callable[..., Any], declared: dict[str, Any]) -> dict[str,
 
 def _control(name: str, declared: Any, default: Any) -> Any:
     label = name.replace("_", " ")
-    if (
-        isinstance(declared, tuple)
-        and declared
-        and not all(isinstance(part, str | tuple) for part in declared)
-    ):
+    if isinstance(declared, tuple) and declared and not all(isinstance(part, str | tuple) for part in declared):
         return _slider(name, label, declared, default)
     control = widgets.interactive.widget_from_abbrev(declared, default)
     if control is None:
@@ -86,9 +80,7 @@ def _slider(name: str, label: str, declared: tuple[Any, ...], default: Any) -> A
     if isinstance(declared[-1], str):
         label, declared = f"{label} ({declared[-1]})", declared[:-1]
     if len(declared) not in (2, 3):
-        raise TypeError(
-            f'Write the slider as {name}=(lowest, highest), or {name}=(lowest, highest, step, "unit").'
-        )
+        raise TypeError(f'Write the slider as {name}=(lowest, highest), or {name}=(lowest, highest, step, "unit").')
     low, high, *rest = (guards.number(part, f"Each number in the slider {name}") for part in declared)
     if low >= high:
         raise ValueError(f"The slider {name} runs from {low:g} to {high:g}. Put the lower number first.")

@@ -81,7 +81,7 @@ class Handmade(Film):
                 if self.drawn > frame:
                     return jpeg(self.figure)
         except Exception as error:
-            self.note = f"Frame {self.drawn:,} failed. {explain(error)}"
+            self.note = explain(error, f"Frame {self.drawn:,} failed. ")
         self.frames = self.drawn
         return None
 

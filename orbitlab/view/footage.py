@@ -189,10 +189,8 @@ def _record(system: System, step: Step, dt: float, steps: int) -> tuple[np.ndarr
             if not sound:
                 guards.members(bodies)
                 raise OverflowError("The positions and velocities have grown far too large to draw.")
-    except NotImplementedError:
-        return states[: max(done, 1)], "Not attempted yet. Write the function, then run this cell again."
     except Exception as error:
-        return states[: max(done, 1)], f"Step {done:,} failed. {explain(error)}"
+        return states[: max(done, 1)], explain(error, f"Step {done:,} failed. ")
     return states, ""
 
 

@@ -49,9 +49,7 @@ class Panel:
 
     def holds(self, points: np.ndarray, margin: np.ndarray | float = 0) -> np.ndarray:
         x, y = points[..., 0], points[..., 1]
-        return (
-            (x > self.x0 - margin) & (x < self.x1 + margin) & (y > self.y0 - margin) & (y < self.y1 + margin)
-        )
+        return (x > self.x0 - margin) & (x < self.x1 + margin) & (y > self.y0 - margin) & (y < self.y1 + margin)
 
     def draw_backdrop(self, guides: list[tuple[int, np.ndarray]], alpha: float) -> None:
         for i, guide in guides:
@@ -108,9 +106,7 @@ class Panel:
                 strength = (shade + 1) / SHADES
                 self.layer.line(piece, self.colors[trails[k][0]], 0.85 * strength**1.4, 1 + strength)
 
-    def _body(
-        self, at: tuple[float, float], radius: float, color: Color, star: bool, true_size: bool
-    ) -> None:
+    def _body(self, at: tuple[float, float], radius: float, color: Color, star: bool, true_size: bool) -> None:
         if true_size:
             self.layer.disk(at, radius, color, 0.8)
             return
@@ -135,17 +131,13 @@ class Panel:
                 1j: (x - width / 2, y + gap),
                 -1j: (x - width / 2, y - gap - height),
             }
-            spots = [
-                sides[s] for s in sorted(sides, key=lambda s: any((a / s).real > 0.7 for a in arrows[i]))
-            ]
+            spots = [sides[s] for s in sorted(sides, key=lambda s: any((a / s).real > 0.7 for a in arrows[i]))]
             big = sizes[i] > 30
             color = WHITE if big else blend(self.colors[i], 0.35)
             for left, low in [(x - width / 2, y - height / 2)] if big else spots:
                 right, high = left + width, low + height
                 inside = self.x0 < left and right < self.x1 and self.y0 < low and high < self.y1
-                if inside and not any(
-                    left < c and a < right and low < d and b < high for a, b, c, d in taken
-                ):
+                if inside and not any(left < c and a < right and low < d and b < high for a, b, c, d in taken):
                     taken.append((left, low, right, high))
                     for row, line in enumerate(lines, 1):
                         self.layer.text(line, (left, high + 3 - 14 * row), color)

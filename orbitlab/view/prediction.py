@@ -28,10 +28,7 @@ class Prediction:
     options: list[dict[str, Any]]  # each has `say` and `reply`, and one has `right`
 
     def __repr__(self) -> str:
-        lines = [
-            f"  {letter}. {option['say']}"
-            for letter, option in zip(ascii_uppercase, self.options, strict=False)
-        ]
+        lines = [f"  {letter}. {option['say']}" for letter, option in zip(ascii_uppercase, self.options, strict=False)]
         return "\n".join([f"Predict: {self.question}", *lines])
 
     def _repr_html_(self) -> str:

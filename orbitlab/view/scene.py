@@ -85,9 +85,7 @@ class Scene(Film):
             wide.backdrop.line(corners * wide.scale / near.scale + (wide.middle.real, height / 2), WHITE, 0.5)
             wide.backdrop.line([(wide.x0 + 0.5, 0), (wide.x0 + 0.5, height)], WHITE, 0.3)
             near.backdrop.text("close-up of the small box", (near.x1 - 12, 14), size=11, alpha=0.7, align=1)
-        keys = [("velocity", WHITE, False)] * self.look.velocities + [
-            ("force", FORCE, True)
-        ] * self.look.forces
+        keys = [("velocity", WHITE, False)] * self.look.velocities + [("force", FORCE, True)] * self.look.forces
         for row, (name, color, solid) in enumerate(keys):
             y = height - 20 - 18 * row
             wide.backdrop.arrow(complex(width - 104, y), complex(width - 74, y), color, solid)
@@ -139,9 +137,7 @@ class Scene(Film):
             dots=least + (9 - least) * share**0.2 if masses[host] else np.full(len(masses), least),
             radii=radii,
             labels=labels,
-            trails=list(zip(trails.bodies, trails.recent(frame), strict=True))
-            if look.trails and look.trail
-            else [],
+            trails=list(zip(trails.bodies, trails.recent(frame), strict=True)) if look.trails and look.trail else [],
             histories=[(i, path[: trails.reached(frame) + 1]) for i, path in lines_of] if whole else [],
             velocities={i: velocities[i] for i in present} if look.velocities else {},
             forces={} if forces is None else {i: forces[i] for i in present},

@@ -83,9 +83,7 @@ def _before_cell(_: object) -> None:
 
 def _after_cell(_: object) -> None:
     now = _shell().user_ns
-    lost = {
-        name: old for name, old in _variables.items() if name[0] != "_" and now.get(name, _MISSING) is not old
-    }
+    lost = {name: old for name, old in _variables.items() if name[0] != "_" and now.get(name, _MISSING) is not old}
     _variables.clear()
     for home in _open:
         if not home.new:

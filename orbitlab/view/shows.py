@@ -103,11 +103,7 @@ def _call(make: Callable[..., Any], values: dict[str, Any]) -> Any:
     """What `make` returns or, failing that, the pyplot figure that it drew. No figure is left open."""
 
     def figures() -> set[int]:
-        return (
-            set(sys.modules["matplotlib.pyplot"].get_fignums())
-            if "matplotlib.pyplot" in sys.modules
-            else set()
-        )
+        return set(sys.modules["matplotlib.pyplot"].get_fignums()) if "matplotlib.pyplot" in sys.modules else set()
 
     before = figures()
     try:
@@ -144,7 +140,5 @@ def _footage(
     if last and last.look.center and "extent" not in fixed and near(footage.look.extent, last.look.extent):
         starts_in_view = (abs(footage.positions[0] - last.look.center) < last.look.extent).all()
         if starts_in_view:
-            footage.look = replace(
-                footage.look, extent=last.look.extent, center=look.center or last.look.center
-            )
+            footage.look = replace(footage.look, extent=last.look.extent, center=look.center or last.look.center)
     return footage

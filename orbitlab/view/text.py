@@ -130,7 +130,5 @@ def text_view(system: System, **options: Any) -> str:
     t, positions = np.zeros(1), states[..., :2]
     look = choose(system, options)
     look = framed(look, positions, (look.grid[1], 2 * look.grid[0]))
-    lines, legend = TextFilm(Footage(system, look, t, positions, states[..., 2:], t, positions)).picture(
-        0, ansi
-    )
+    lines, legend = TextFilm(Footage(system, look, t, positions, states[..., 2:], t, positions)).picture(0, ansi)
     return "\n".join(lines + legend[1:])

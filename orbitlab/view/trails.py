@@ -51,11 +51,7 @@ class Trails:
             return list(zip(self.bodies, self._seen(self.footage.right), strict=True))
         system = self.footage.system
         host = system[self.bodies[0]]
-        if (
-            self.look.guides == "paths"
-            or self.look.follow not in (None, host.name)
-            or not system.G * host.mass
-        ):
+        if self.look.guides == "paths" or self.look.follow not in (None, host.name) or not system.G * host.mass:
             return list(zip(self.bodies, self.paths, strict=True))
         guides = []
         angle = np.linspace(0, 2 * np.pi, 361)

@@ -126,9 +126,7 @@ class Notebook:
         self.page.wait_for_selector("#jupyterlab-splash", state="detached")
 
     def command(self, name, **args):
-        self.page.evaluate(
-            "([name, args]) => jupyterapp.commands.execute(name, args).then(() => 0)", [name, args]
-        )
+        self.page.evaluate("([name, args]) => jupyterapp.commands.execute(name, args).then(() => 0)", [name, args])
 
     def run(self, index, wait=True):
         self.page.evaluate(

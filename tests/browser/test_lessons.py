@@ -21,9 +21,7 @@ def test_every_slider_of_a_lesson_answers_at_both_ends(lab, name):
         page = notebook.page
         notebook.command("notebook:run-all-cells")
         expect(
-            page.locator(
-                "[data-mime-type='application/vnd.jupyter.stderr'], .jp-RenderedText .ansi-red-intense-fg"
-            )
+            page.locator("[data-mime-type='application/vnd.jupyter.stderr'], .jp-RenderedText .ansi-red-intense-fg")
         ).to_have_count(0)
         page.locator(".picture").first.wait_for()
         for cell in page.locator(".jp-Cell", has=page.locator(".picture")).all():

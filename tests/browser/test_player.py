@@ -124,9 +124,7 @@ def test_once_played_through_it_loops_and_scrubs_without_the_kernel(notebook, ru
 def test_an_error_is_shown_under_the_picture_with_its_line(run):
     cell = run("broken")
     type_into(cell, "n", 0)
-    expect(cell.locator(".note")).to_contain_text(
-        "Line 2 of its cell, in make():  return systems.cannon(8 / n)"
-    )
+    expect(cell.locator(".note")).to_contain_text("Line 2 of its cell, in make():  return systems.cannon(8 / n)")
     type_into(cell, "n", 2)
     expect(cell.locator(".note")).to_be_hidden()
 

@@ -12,10 +12,7 @@ from orbitlab.measure import two_body_orbit
 from orbitlab.units import AU, YEAR
 
 LINES = Path(__file__).with_name("de440.csv").read_text().splitlines()[1:]
-JPL = {
-    (row["body"], int(row["years"])): complex(float(row["x"]), float(row["y"]))
-    for row in csv.DictReader(LINES)
-}
+JPL = {(row["body"], int(row["years"])): complex(float(row["x"]), float(row["y"])) for row in csv.DictReader(LINES)}
 
 
 def from_sun(system, name):
@@ -72,9 +69,7 @@ def test_the_ends_of_the_range_keep_every_body_and_no_momentum(date):
     assert momentum < 1e-9 * sky["Earth"].mass
 
 
-@pytest.mark.parametrize(
-    "date", ["2023-02-30", "01/02/2004", "tomorrow", "", "1899-12-31", "2101-01-01", 2004]
-)
+@pytest.mark.parametrize("date", ["2023-02-30", "01/02/2004", "tomorrow", "", "1899-12-31", "2101-01-01", 2004])
 def test_a_bad_date_is_refused_with_an_example_or_the_range(date):
     with pytest.raises((TypeError, ValueError), match=r"2004-07-31|1900 to 2100"):
         systems.solar_system(date)
@@ -87,9 +82,7 @@ def test_presets_are_fresh_each_time():
 
 def test_the_textbook_earth_is_on_a_near_circle():
     system = systems.four_planets()
-    assert two_body_orbit(system["Earth"], system["Sun"], system.G).eccentricity == pytest.approx(
-        4e-4, abs=5e-5
-    )
+    assert two_body_orbit(system["Earth"], system["Sun"], system.G).eccentricity == pytest.approx(4e-4, abs=5e-5)
 
 
 def test_the_cannon_ball_first_clears_the_ground_at_7_6_km_per_second():

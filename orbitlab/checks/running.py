@@ -1,0 +1,149 @@
+"""Runs an answer on its inputs, and records what it did as plain data. Nothing is judged here."""
+
+import builtins
+import ctypes
+import io
+import sys
+import threading
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from copy import copy
+from itertools import islice
+from numbers import Complex, Real
+from pathlib import Path
+from typing import Any
+
+from ..body import Body
+from ..mishaps import explain
+from . import mistakes
+from .exercise import Case, Exercise, Spotted
+
+Seen = dict[str, Any]
+
+SECONDS = 2.0  # for all of an exercise's inputs together
+MOST_ITEMS = {3: 200, 2: 10, 1: 4}  # read from a result, at each depth of nesting
+_HERE = Path(__file__).parent
+# No answer has any business in the engine, or in the checks' own working of the exercises.
+_OFF_LIMITS = tuple(str(path) for path in (_HERE.parent / "engine", _HERE / "physics.py"))
+
+
+class TimeUp(BaseException):
+    """Not an Exception, so that an answer's own `except Exception` does not swallow it."""
+
+
+def plain(value: Any, depth: int = 3) -> Any:
+    """A value as JSON: tuples, lists, arrays and complex numbers all become lists."""
+    if type(value) is float or value is None or isinstance(value, bool):
+        return value
+    if getattr(value, "ndim", None) == 0:
+        return plain(value.item(), depth - 1) if depth else None
+    if isinstance(value, str):
+        return str(value[:200])
+    if isinstance(value, Real):
+        return float(value)
+    if isinstance(value, Complex):
+        return [float(value.real), float(value.imag)]
+    if depth and isinstance(value, Iterable) and not isinstance(value, Mapping | set):
+        return [plain(item, depth - 1) for item in islice(value, MOST_ITEMS[depth])]
+    return {"kind": type(value).__name__}
+
+
+def fresh(value: Any, body: Any = copy) -> Any:
+    """A copy of an input. `body` makes the copy of each Body."""
+    if isinstance(value, list):
+        return [fresh(item, body) for item in value]
+    return body(value) if isinstance(value, Body) else copy(value)
+
+
+class _Counter(io.TextIOBase):
+    characters = 0
+
+    def write(self, text: str) -> int:
+        self.characters += len(text)
+        return len(text)
+
+
+def _no_input(*_: object) -> str:
+    raise RuntimeError("An answer gets its values from its arguments, so it must not call input().")
+
+
+@contextmanager
+def _swapped(owner: Any, name: str, value: Any) -> Iterator[None]:
+    old = getattr(owner, name)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        setattr(owner, name, old)
+
+
+def observe(exercise: Exercise, answer: Any, cases: list[Case]) -> list[Seen]:
+    """What an answer does with each case, up to the one at which it runs out of time.
+
+    It runs on a thread of its own, with its output counted and dropped, so that this one can end it.
+    """
+    seen: list[Seen] = []
+    printed = _Counter()
+    stop = threading.Event()
+
+    def work() -> None:
+        try:
+            for case in cases:
+                outcome = _attempt(exercise, answer, case) | {"printed": printed.characters}
+                if stop.is_set():
+                    break
+                seen.append(outcome)
+        except TimeUp:
+            pass
+
+    worker = threading.Thread(target=work, daemon=True)
+    with ExitStack() as quiet:
+        quiet.enter_context(redirect_stdout(printed))
+        quiet.enter_context(redirect_stderr(_Counter()))
+        quiet.enter_context(_swapped(builtins, "input", _no_input))
+        if shell := "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
+            quiet.enter_context(_swapped(shell.display_pub, "publish", lambda *_, **__: printed.write(" ")))
+        try:
+            worker.start()
+            worker.join(SECONDS)
+        finally:
+            stop.set()
+            _end(worker)
+    return seen if len(seen) == len(cases) else [*seen, {"error": "TimeUp", "text": "", "printed": 0}]
+
+
+def _end(worker: threading.Thread) -> None:
+    """Raise TimeUp in a thread until it dies. One that is stuck in a call to C dies when that returns."""
+    deadline = time.monotonic() + 1
+    while worker.is_alive() and time.monotonic() < deadline:
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(worker.ident or 0), ctypes.py_object(TimeUp))
+        worker.join(0.002)
+
+
+def _attempt(exercise: Exercise, answer: Any, case: Case) -> Seen:
+    given = {name: fresh(value) for name, value in case.items()}
+    forbidden = {getattr(function, "__code__", None) for function in (exercise.right, *exercise.forbidden)}
+    borrowed = []
+
+    def watch(frame: Any, event: str, _: object) -> None:
+        if event == "call" and (frame.f_code in forbidden or frame.f_code.co_filename.startswith(_OFF_LIMITS)):
+            borrowed.append(True)
+
+    try:
+        sys.setprofile(watch)
+        try:
+            values = exercise.use(answer, **given)
+        finally:
+            sys.setprofile(None)
+        outcome: Seen = {"values": {label: plain(value) for label, value in values.items()}}
+        for name in case.keys() - set(exercise.changes):
+            if repr(given[name]) != repr(case[name]):
+                outcome["damaged"] = name
+    except TimeUp:
+        raise
+    except Spotted as spotted:
+        outcome = {"spotted": spotted.mistake.id}
+    except BaseException as error:  # exit() included
+        outcome = {"error": type(error).__name__, "text": explain(error)}
+    return {"spotted": mistakes.BORROWED.id} if borrowed else outcome
