@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING, Any
 from . import systems, units
 from .body import Body
 from .gravity import System, gravity_step
+from .systems.storage import load, save
 from .units import G
 
 if TYPE_CHECKING:
     from .checks import check
     from .engine import simulate
+    from .view.movie import export
+    from .view.plots import plot_drift, plot_orbits
     from .view.prediction import predict
     from .view.shows import animate, animate_text, explore, play
     from .view.text import text_view
@@ -19,6 +22,9 @@ if TYPE_CHECKING:
 _ON_DEMAND = {
     "check": ".checks",
     "simulate": ".engine",
+    "export": ".view.movie",
+    "plot_drift": ".view.plots",
+    "plot_orbits": ".view.plots",
     "predict": ".view.prediction",
     "animate": ".view.shows",
     "animate_text": ".view.shows",
@@ -30,10 +36,13 @@ _ON_DEMAND = {
 __all__ = [
     "G", "Body", "System", "gravity_step", "simulate", "systems", "units",
     "animate", "animate_text", "explore", "play", "predict", "text_view", "check",
+    "load", "save", "export", "plot_drift", "plot_orbits",
 ]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("measure", "collisions"):
+        return import_module(f".{name}", __name__)
     if name not in _ON_DEMAND:
         raise AttributeError(f"module 'orbitlab' has no attribute {name!r}")
     return getattr(import_module(_ON_DEMAND[name], __name__), name)

@@ -21,7 +21,7 @@ class Body(guards.Guarded):
     vx: float = 0
     vy: float = 0
     radius: float = 0
-    color: str | None = None
+    color: str | tuple[float, ...] | None = None
 
     rules = guards.BODY_RULES
 

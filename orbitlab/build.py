@@ -30,6 +30,8 @@ def refresh(path: Path, notebook: nbformat.NotebookNode | None = None) -> None:
                 raise ValueError(f"{path.name} printed a warning, and was left as it was.\n{output.text}")
             # With no kernel behind it, a widget would show an error in place of its poster.
             output.get("data", {}).pop(WIDGET, None)
+        if cell.cell_type == "code":  # a progress bar is nothing but its widget
+            cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
     notebook.metadata.pop("widgets", None)
     notebook.metadata["language_info"] = {"name": "python"}
     write_whole(path, (nbformat.writes(notebook) + "\n").encode())

@@ -1,8 +1,10 @@
 """The `orbitlab` command."""
 
 import argparse
+import shutil
 import sys
 from pathlib import Path
+from typing import Any
 
 from . import course
 
@@ -17,6 +19,22 @@ def open_course(copy_only: bool, jupyter_options: list[str]) -> None:
         serve(copy, jupyter_options)
 
 
+def show(what: str, save: Path | None, duration: float | None) -> None:
+    from . import animate_text, export, guards, load, systems
+
+    name = what.replace("-", "_")
+    if not Path(what).is_file() and not Path(what).suffix and name not in systems.__all__:
+        raise ValueError(f'"{what}" is neither a file nor a preset. {guards.suggest(name, systems.__all__)}')
+    system = getattr(systems, name)() if name in systems.__all__ and not Path(what).is_file() else load(what)
+    options: dict[str, Any] = {} if duration is None else {"duration": duration}
+    if save:
+        export(system, save, **options)
+        print(f"Saved {save}")
+    else:
+        columns, rows = shutil.get_terminal_size()
+        animate_text(system, grid=(min(max(rows - 8, 5), 500), min(max(columns - 1, 10), 500)), **options)
+
+
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
         prog="orbitlab",
@@ -26,6 +44,10 @@ def parser() -> argparse.ArgumentParser:
     )
     top.add_argument("--copy-only", action="store_true", help="make the copy, but do not open it")
     commands = top.add_subparsers(dest="command")
+    watch = commands.add_parser("show", help="animate a preset or a system file in the terminal")
+    watch.add_argument("system", metavar="NAME_OR_FILE", help="such as figure_eight, or planets.csv")
+    watch.add_argument("--save", type=Path, metavar="FILE", help="write an animated .gif or .png instead")
+    watch.add_argument("--duration", type=float, help="in the system's own units")
     build = commands.add_parser("build", help="for authors: store the outputs, and generate exercises/")
     build.add_argument("notebooks", nargs="*", type=Path, help="only these")
     return top
@@ -41,6 +63,8 @@ def main(argv: list[str] | None = None) -> None:
             from .build import build
 
             build(Path.cwd(), args.notebooks)
+        elif args.command == "show":
+            show(args.system, args.save, args.duration)
         else:
             open_course(args.copy_only, others)
     except (ValueError, OSError) as error:

@@ -1,8 +1,9 @@
-"""What happens when bodies touch."""
+"""What happens when bodies touch, or come too close to hold together."""
 
-from collections.abc import Iterable
-from math import cbrt, fsum
+import cmath
+from math import cbrt, fsum, pi, sqrt
 
+from . import guards
 from .body import Body
 
 
@@ -19,12 +20,32 @@ def merge(*bodies: Body) -> Body:
     return Body(heaviest.name, mass, x, y, vx, vy, radius, heaviest.color)
 
 
-def clumps(pairs: Iterable[tuple[int, int]]) -> list[list[int]]:
-    """Join touching pairs into groups: if a touches b and b touches c, all three merge at once."""
-    group_of: dict[int, set[int]] = {}
-    for a, b in pairs:
-        first, second = group_of.setdefault(a, {a}), group_of.setdefault(b, {b})
-        if first is not second:
-            first |= second
-            group_of.update(dict.fromkeys(second, first))
-    return [sorted(group) for group in {id(group): group for group in group_of.values()}.values()]
+def roche_limit(planet: Body, moon: Body, rigid: bool = False) -> float:
+    """The distance within which a planet's tides pull apart a moon that only its own gravity holds together.
+
+    A loose moon stretches, which helps the tides. With `rigid`, it is taken to stay a sphere.
+    """
+    if not (moon.mass and moon.radius):
+        raise ValueError(f"The Roche limit depends on the moon's density, so {moon.name} needs a mass and a radius.")
+    return (cbrt(2) if rigid else 2.44) * moon.radius * cbrt(planet.mass / moon.mass)
+
+
+def rubble(body: Body, pieces: int = 40, spin: float = 0) -> list[Body]:
+    """Equal stones spread evenly over a body's disk, with its mass, center of mass and momentum.
+
+    The heap turns at `spin` radians per unit of time. The stones are points, since stones with radii would
+    merge again at once, so give their System a softening of about 0.7 of the body's radius.
+    """
+    pieces, spin = guards.count(pieces, "The number of pieces", 2, 20_000), guards.number(spin, "The spin")
+    if not body.radius:
+        raise ValueError(f"{body.name} is a point. Give it a radius for the rubble to fill.")
+    # A sunflower's pattern: each seed is a golden angle on from the last.
+    places = [cmath.rect(body.radius * sqrt((k + 0.5) / pieces), k * pi * (3 - sqrt(5))) for k in range(pieces)]
+    middle = sum(places) / pieces
+    return [
+        Body(
+            f"{body.name} {k}", body.mass / pieces, body.x + z.real, body.y + z.imag,
+            body.vx - spin * z.imag, body.vy + spin * z.real, color=body.color,
+        )
+        for k, z in enumerate((place - middle for place in places), 1)
+    ]  # fmt: skip

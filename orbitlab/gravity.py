@@ -70,12 +70,7 @@ class System(guards.Guarded, Sequence[Body]):
     def __getitem__(self, key: int | str | slice) -> "Body | System":
         if isinstance(key, slice):
             return System(self.bodies[key], self.G, self.softening)
-        if not isinstance(key, str):
-            return self.bodies[key]
-        for body in self:
-            if body.name == key:
-                return body
-        raise KeyError(f'No body is named "{key}". {guards.suggest(key, self.names)}')
+        return self.bodies[guards.place(key, self.names) if isinstance(key, str) else key]
 
     def __contains__(self, item: object) -> bool:
         return item in (self.names if isinstance(item, str) else self.bodies)

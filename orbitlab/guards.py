@@ -59,7 +59,13 @@ def suggest(wrong: object, choices: Iterable[str]) -> str:
     if close := get_close_matches(str(wrong).lower(), known, n=1, cutoff=0.65):
         return f'Did you mean "{known[close[0]]}"?'
     shown = list(known.values())
-    return f"Choose from: {', '.join(shown[:20])}{', ...' * (len(shown) > 20)}."
+    return f"Choose from: {', '.join(shown[:30])}{', ...' * (len(shown) > 30)}."
+
+
+def place(name: str, names: list[str]) -> int:
+    if name not in names:
+        raise KeyError(f'No body is named "{name}". {suggest(name, names)}')
+    return names.index(name)
 
 
 def same_place(a: Any, b: Any) -> ValueError:
@@ -100,11 +106,11 @@ def members(bodies: Iterable[Any]) -> None:
     """Refuse anything that cannot act as a body, of whatever class, and any name used twice."""
     names = set()
     for body in bodies:
-        for field in ("name", "mass", "x", "y", "vx", "vy"):
+        checked = getattr(type(body), "rules", None) is BODY_RULES
+        for field in () if checked else ("name", "mass", "x", "y", "vx", "vy"):
             if not hasattr(body, field):
                 raise TypeError(f"{body!r} has no {field}. A body needs name, mass, x, y, vx and vy.")
-            if not isinstance(body, Guarded):
-                BODY_RULES[field](getattr(body, field), f"The {field} of {body.name}")
+            BODY_RULES[field](getattr(body, field), f"The {field} of {body.name}")
         if body.name in names:
             raise ValueError(f'Two bodies are named "{body.name}". Give each a name of its own.')
         names.add(body.name)

@@ -1,39 +1,129 @@
-"""Measurements of bodies and systems, in whatever units they are in."""
+"""Measurements, in the system's own units. Each takes a System, or a run for a value at every sample."""
 
 from dataclasses import dataclass
-from math import atan2, hypot, inf, pi, sqrt
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
 
 from . import guards
-from .body import Body
+from .gravity import as_system
+
+
+def _states(source: Any) -> SimpleNamespace:
+    """Masses, positions and velocities with the bodies on the last axis. Absorbed bodies weigh nothing."""
+    if hasattr(source, "positions"):
+        names, masses, physics = source.names, source.masses, source.final
+        (x, y), (vx, vy) = np.moveaxis(source.positions, -1, 0), np.moveaxis(source.velocities, -1, 0)
+    else:
+        physics = as_system(source)
+        names = physics.names
+        masses, x, y, vx, vy = np.array([(b.mass, b.x, b.y, b.vx, b.vy) for b in physics], dtype=float).T
+    return SimpleNamespace(names=names, mass=masses, x=x, y=y, vx=vx, vy=vy, G=physics.G, softening=physics.softening)
+
+
+def _total(values: np.ndarray) -> Any:
+    total = np.nansum(values, axis=-1)
+    return total if total.ndim else float(total)
+
+
+def kinetic_energy(source: Any) -> Any:
+    s = _states(source)
+    return _total(s.mass * (s.vx**2 + s.vy**2) / 2)
+
+
+def potential_energy(source: Any) -> Any:
+    """Counts each pair once, and allows for softening."""
+    s = _states(source)
+    heavy = np.atleast_2d(s.mass).any(axis=0)
+    mass, x, y = s.mass[..., heavy], s.x[..., heavy], s.y[..., heavy]
+    total = _total(0 * mass)
+    for i in range(1, mass.shape[-1] if s.G else 0):
+        r = np.sqrt((x[..., :i] - x[..., i, None]) ** 2 + (y[..., :i] - y[..., i, None]) ** 2 + s.softening**2)
+        total = total - _total(s.G * mass[..., i, None] * mass[..., :i] / r)
+    return total
+
+
+def energy(source: Any) -> Any:
+    return kinetic_energy(source) + potential_energy(source)
+
+
+def momentum(source: Any) -> np.ndarray:
+    """(px, py), on the last axis."""
+    s = _states(source)
+    return np.stack([_total(s.mass * s.vx), _total(s.mass * s.vy)], axis=-1)
+
+
+def angular_momentum(source: Any) -> Any:
+    """About the origin, counterclockwise positive. A merger loses the part that would have become spin."""
+    s = _states(source)
+    return _total(s.mass * (s.x * s.vy - s.y * s.vx))
+
+
+def center_of_mass(source: Any) -> np.ndarray:
+    """(x, y), on the last axis."""
+    s = _states(source)
+    if not s.mass.any():
+        raise ValueError("None of these bodies has any mass, so there is no center of mass.")
+    return np.stack([_total(s.mass * s.x), _total(s.mass * s.y)], axis=-1) / s.mass.sum(axis=-1)[..., None]
+
+
+def drift(run: Any) -> dict[str, np.ndarray]:
+    """How far each conserved quantity has moved from its first value.
+
+    Each is a share of the size of its own terms, since a total can be zero.
+    """
+    s = _states(run)
+    sizes = s.mass * np.hypot(s.vx, s.vy)
+    changes = {
+        "energy": (energy(run), max(abs(energy(run)[0]), 0.01 * abs(potential_energy(run)[0]))),
+        "momentum": (momentum(run) @ (1, 1j), _total(sizes).max()),
+        "angular momentum": (angular_momentum(run), _total(sizes * np.hypot(s.x, s.y)).max()),
+    }
+    return {name: abs(values - values[0]) / (scale or 1) for name, (values, scale) in changes.items()}
 
 
 @dataclass(frozen=True)
 class Orbit:
     """The path that one body would follow around another if nothing else pulled."""
 
-    semi_major_axis: float  # negative for a hyperbola, infinite for a parabola
-    eccentricity: float
-    periapsis: float  # the closest distance
-    periapsis_angle: float  # its direction, in radians from the x axis
-    period: float  # infinite unless bound
-
-    @property
-    def bound(self) -> bool:
-        return self.period < inf
+    semi_major_axis: Any  # negative for a hyperbola, infinite for a parabola
+    eccentricity: Any
+    periapsis: Any  # the closest distance
+    apoapsis: Any  # the farthest; infinite unless bound
+    periapsis_angle: Any  # in radians from the x axis
+    period: Any  # infinite unless bound
+    bound: Any
 
 
-def two_body_orbit(body: Body, around: Body, G: float) -> Orbit:
+def two_body_orbit(body: Any, around: Any, G: float) -> Orbit:
+    """The bodies' attributes may be numbers, or arrays of them."""
     gm = G * (body.mass + around.mass)
     x, y, vx, vy = body.x - around.x, body.y - around.y, body.vx - around.vx, body.vy - around.vy
-    r = hypot(x, y)
-    if r == 0:
-        raise guards.same_place(body, around)
-    if gm == 0:
-        raise ValueError(f"{body.name} and {around.name} do not pull on each other, so there is no orbit.")
-    energy = (vx * vx + vy * vy) / 2 - gm / r
-    spin = x * vy - y * vx
-    ex, ey = vy * spin / gm - x / r, -vx * spin / gm - y / r
-    a = -gm / (2 * energy) if energy else inf
-    period = 2 * pi * a * sqrt(a / gm) if energy < 0 else inf
-    e = hypot(ex, ey)
-    return Orbit(a, e, spin * spin / gm / (1 + e), atan2(ey, ex), period)
+    r = np.hypot(x, y)
+    if np.any(r == 0) or not np.any(gm):
+        raise ValueError(f"{body.name} has no orbit around {around.name}: there is no pull, or no distance.")
+    with np.errstate(divide="ignore", invalid="ignore"):
+        binding = 2 * gm / r - (vx * vx + vy * vy)
+        spin = x * vy - y * vx
+        ex, ey = vy * spin / gm - x / r, -vx * spin / gm - y / r
+        a, e, bound = gm / binding, np.hypot(ex, ey), binding > 0
+        endless = np.where(np.isnan(r), np.nan, np.inf)
+        period = np.where(bound, 2 * np.pi * a * np.sqrt(a / gm), endless)
+        elements = a, e, spin**2 / gm / (1 + e), np.where(bound, a * (1 + e), endless), np.arctan2(ey, ex), period
+    return Orbit(*(value if np.ndim(value) else value.item() for value in (*elements, bound)))
+
+
+def orbit(source: Any, name: str, around: str | None = None) -> Orbit:
+    """A body's orbital elements, around the heaviest other body unless one is named."""
+    s = _states(source)
+    i = guards.place(name, s.names)
+    if around is not None:
+        j = guards.place(around, s.names)
+    else:
+        j = int(np.argmax(np.where(np.arange(len(s.names)) == i, -1, np.atleast_2d(s.mass)[0])))
+    body, host = (
+        SimpleNamespace(name=s.names[k], **{f: getattr(s, f)[..., k] for f in ("mass", "x", "y", "vx", "vy")})
+        for k in (i, j)
+    )
+    return two_body_orbit(body, host, s.G)

@@ -12,7 +12,9 @@ from jupyterlab.labapp import LabApp
 from .course import START
 
 # Fills numba's and matplotlib's caches, so that the student's first cell does not have to.
-WARM_UP = "import orbitlab as o; o.animate(o.systems.cannon(), forces=True)"
+WARM_UP = (
+    "import orbitlab as o; o.animate(o.systems.cannon(), forces=True); o.simulate(o.systems.cannon(), 1, 2, 'rk4', 1)"
+)
 
 
 class PromptConnection(ZMQChannelsWebsocketConnection):

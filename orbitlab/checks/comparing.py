@@ -41,9 +41,9 @@ def difference(exercise: Exercise, got: Values, wanted: Values, turns: bool = Tr
     return None
 
 
-def words(value: Any, scale: float = 0) -> str:
+def words(value: Any, scale: float = 0, masses: bool = True) -> str:
     if isinstance(value, Body):
-        details = [f"mass {words(value.mass)}"] * (value.mass != 1) + [f"at {words((value.x, value.y))}"]
+        details = [f"mass {words(value.mass)}"] * masses + [f"at {words((value.x, value.y))}"]
         details += [f"velocity {words((value.vx, value.vy))}"] * bool(value.vx or value.vy)
         return f"{value.name}: {', '.join(details)}"
     if isinstance(value, dict):
@@ -52,7 +52,7 @@ def words(value: Any, scale: float = 0) -> str:
         return words(value.tolist())
     if isinstance(value, list | tuple):
         if any(isinstance(item, Body) for item in value):
-            return "".join(f"\n      {words(item)}" for item in value)
+            return "".join(f"\n      {words(item, masses=masses)}" for item in value)
         scale = max((abs(n) for n in numbers(list(value)) if isfinite(n)), default=0)
         inner = ", ".join([words(item, scale) for item in value[:8]] + ["..."] * (len(value) > 8))
         return f"[{inner}]" if len(value) != 2 or isinstance(value[0], list | tuple) else f"({inner})"
@@ -64,13 +64,15 @@ def words(value: Any, scale: float = 0) -> str:
 def situation(case: Case) -> str:
     """The inputs: one line for each body, and one for the rest."""
     lines, rest = [], []
+    flat = [item for value in case.values() for item in (value if isinstance(value, list) else [value])]
+    masses = any(isinstance(item, Body) and item.mass != 1 for item in flat)
     for name, value in case.items():
         if isinstance(value, Body):
-            lines.append(words(value) if value.name == name else f"{name} is {words(value)}")
+            lines.append(name + words(value, masses=masses).removeprefix(value.name))
         elif isinstance(value, list) and any(isinstance(item, Body) for item in value):
-            lines.append(f"{name}:{words(value)}")
+            lines.append(f"{name}:{words(value, masses=masses)}")
         else:
-            rest.append(f"{name} = {words(value)}")
+            rest.append(f"{name} = the one named {value}" if isinstance(value, str) else f"{name} = {words(value)}")
     return "With " + "\n     ".join(lines + [", ".join(rest)] * bool(rest)).replace("\n      ", "\n       ")
 
 
@@ -88,7 +90,7 @@ def pattern(got: list[Values], wanted: list[Values]) -> str:
     if not all(isfinite(n) for row in yours for n in row):
         return "Some results are not finite numbers. Look for a division by zero, or the root of a negative."
     if all(values == got[0] for values in got):
-        return "It gives the same result whatever it is given. Work the result out from the arguments."
+        return "It gives the same result for every test input, and they should not all be alike."
     if [len(row) for row in yours] != [len(row) for row in right] or not any(right):
         return ""
     rows = [(a, b, max(map(abs, b), default=0)) for a, b in zip(yours, right, strict=True)]
@@ -101,6 +103,8 @@ def pattern(got: list[Values], wanted: list[Values]) -> str:
     _, first, model, _ = next((cell for cell in cells if abs(cell[2]) > 0.1 * cell[3]), (0, 1, 1, 1))
     if always(lambda b: -b):
         return "Every result has the right size and the wrong sign."
+    if always(lambda b: b, within=0.005):
+        return "It is very nearly right. Keep all the digits: do not round, and write pi in place of 3.14."
     if always(lambda b: b * first / model):
         return f"Every result is {first / model:.4g} times what it should be. Look for a missing or extra factor."
     if always(lambda b: b + first - model):

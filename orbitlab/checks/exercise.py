@@ -9,6 +9,7 @@ from ..body import Body
 from .mistakes import Mistake
 
 Case = dict[str, Any]  # an answer's arguments, in order
+TYPED_PI = 1e-5  # a tolerance that allows for 3.1416
 RESULT = "the result"
 QUADRANTS = [(1, 1), (-1, 1), (-1, -1), (1, -1)]
 
@@ -59,6 +60,7 @@ class Exercise:
     also_right: Sequence[dict[str, Any]] = ()  # replacements for parts of Physics that are just as good
     forbidden: Sequence[Callable[..., Any]] = ()
     tolerance: float = 1e-7  # relative
+    several: bool = False  # look for two mistakes at once? In a short formula, that finds coincidences.
     angle: bool = False  # are results a whole turn apart the same?
 
     def cases(self, seed: int) -> list[Case]:

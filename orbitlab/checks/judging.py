@@ -110,7 +110,7 @@ class _Trial:
         """Nothing returned, nothing changed, or the wrong kind of thing."""
         k, exercise = self.shown, self.exercise
         results = [seen["values"] for seen in self.seen if "values" in seen]
-        if not results:
+        if "values" not in self.seen[k]:
             return None
         if all(values == {RESULT: None} for values in results):
             return self._named(mistakes.PRINTS if self.seen[-1]["printed"] else mistakes.NO_RETURN, self._example(k))
@@ -141,7 +141,7 @@ class _Trial:
             first, *others = dict.fromkeys(made[0] for made, _ in fits)
             more = f" (This can also come from {' or '.join(m.label for m in others[:2])}.)" if others else ""
             return self._named(first, self._example(self.shown), more)
-        if "values" in self.seen[self.shown]:
+        if self.exercise.several and "values" in self.seen[self.shown]:
             for theory in self._doubles(singles):
                 if self._fits(theory):
                     first, second = theory[0]

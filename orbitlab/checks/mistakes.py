@@ -73,8 +73,8 @@ ATAN2_SWAPPED = mistake(
 )  # fmt: skip
 DEGREES = mistake(
     "degrees", "degrees mixed with radians",
-    "An angle has been converted between degrees and radians. Python's trigonometry takes and gives radians, "
-    "and so do we: nothing needs converting.",
+    "Degrees have got in among the radians. Python's trigonometry takes and gives radians, and so do we: "
+    "nothing needs converting, and a quarter turn is pi / 2.",
     TRIANGLE,
     angle=lambda p, dx, dy: degrees(atan2(dy, dx)),
     split=[lambda p, f, a: Physics.split(p, f, radians(a)), lambda p, f, a: Physics.split(p, f, degrees(a))],
@@ -122,8 +122,9 @@ REPULSION = mistake(
 )  # fmt: skip
 WRONG_POWER = mistake(
     "wrong-power", "the wrong power of the distance",
-    "The pull fades with distance at the wrong rate. Twice as far should give a quarter of the force.",
-    LAW, falloff=[lambda p, r: r, lambda p, r: r**3],
+    "The pull fades with distance at the wrong rate. Twice as far should give a quarter of the force. "
+    "Look at the power, and at any parentheses.",
+    LAW, falloff=[lambda p, r: r, lambda p, r: r**3, lambda p, r: 1],
 )  # fmt: skip
 NOT_NORMALIZED = mistake(
     "not-normalized", "multiplying by dx and dy without dividing by the distance",
@@ -144,7 +145,8 @@ PER_AXIS = mistake(
 NO_ROOT = also(
     mistake(
         "missing-root", "a missing square root",
-        "A square is being used where its square root belongs.", root=lambda p, value: value,
+        "A square root is missing. (If you wrote **1/2, Python does the power first and then halves it.)",
+        root=[lambda p, value: value, lambda p, value: value / 2],
     ),
     {"root": lambda p, value: value, "aim": lambda p, f, x, y: (f * x / hypot(x, y) ** 2, f * y / hypot(x, y) ** 2)},
 )  # fmt: skip
@@ -247,6 +249,12 @@ def _carry_over(p: Physics, forces: list[Pair], key: str) -> Pair:
     return p.memory[key]
 
 
+def _carry_acceleration(p: Physics, body: Any, bodies: list[Any], G: float, key: str) -> Pair:
+    fx, fy = Physics.net_pull(p, body, bodies, G)
+    ax, ay = _carry_over(p, [(fx / body.mass, fy / body.mass)], key)
+    return body.mass * ax, body.mass * ay
+
+
 def _move_then_kick(p: Physics, bodies: list[Any], forces: list[Pair], dt: float) -> None:
     for body, force in zip(bodies, forces, strict=True):
         p.move(body, dt)
@@ -287,6 +295,26 @@ NOT_RESET = mistake(
         lambda p, forces, owner="": _carry_over(p, forces, ""),
         lambda p, forces, owner="": _carry_over(p, forces, owner),
     ],
+    net_pull=[
+        lambda p, body, bodies, G: _carry_acceleration(p, body, bodies, G, ""),
+        lambda p, body, bodies, G: _carry_acceleration(p, body, bodies, G, body.name),
+    ],
+)  # fmt: skip
+RUNNING_TOTAL = mistake(
+    "running-total", "the running total applied inside the loop",
+    "The total is applied while it is still being added up, so early forces count more than once. "
+    "Look at how far the velocity lines are indented.",
+    MOTION,
+    total=lambda p, forces, owner="": Physics.total(p, [f for k in range(len(forces)) for f in forces[: k + 1]]),
+)  # fmt: skip
+NEVER_MOVES = mistake(
+    "never-moves", "no move",
+    "The velocities are right, but nothing moves. A step is a pull and then a move.",
+    STEP, new_position=lambda p, x, v, dt: x,
+)  # fmt: skip
+PARENTHESES = mistake(
+    "parentheses", "missing parentheses",
+    "Only the last part of a subtraction is being divided. Python divides before it subtracts, so use parentheses.",
 )  # fmt: skip
 OLD_VELOCITY = mistake(
     "old-velocity", "moving with the old velocity",
@@ -320,7 +348,7 @@ KICKS = [FORCE_AS_ACCELERATION, TIMES_MASS, *TIMING]
 
 KM_FOR_M = mistake(
     "km-for-m", "kilometers taken for meters",
-    "Kilometers have been taken for meters. Bring everything to meters before you convert it.",
+    "Kilometers and meters are mixed up. Bring the length to meters first: there are more of those.",
     ("06_units", "Units that fit a screen"), kilo=[lambda p: 1, lambda p: 1e-3],
 )  # fmt: skip
 LENGTH_POWER = mistake(

@@ -1,15 +1,27 @@
 """A run in progress: it feeds the compiled loops a little work at a time, and merges bodies that touch."""
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from ..collisions import clumps, merge
-from ..gravity import System, as_body
+from ..body import Body
+from ..collisions import merge
+from ..gravity import System
 from . import kernels
 from .kernels import Array
 
-PAIRS_AT_A_TIME = 200_000  # steps times pairs: some tens of milliseconds. Compiled code ignores Interrupt.
+PULLS_AT_A_TIME = 10_000_000  # some tens of milliseconds, since compiled code ignores Interrupt
+FIXED_STEP = {
+    "euler": kernels.EULER,
+    "euler-cromer": kernels.EULER_CROMER,
+    "leapfrog": kernels.LEAPFROG,
+    "rk4": kernels.RK4,
+}
+TABLE = [kernels.X, kernels.Y, kernels.VX, kernels.VY, kernels.GM, kernels.RADIUS]
 
 
 @dataclass(frozen=True)
@@ -41,7 +53,7 @@ def pack(table: Array) -> tuple[Array, int, int, np.ndarray]:
     rank = np.where(table[4] > 0, 0, np.where(table[5] > 0, 1, 2))
     order = np.argsort(rank, kind="stable").astype(np.int64)
     state = np.zeros((kernels.ROWS, table.shape[1]))
-    state[[0, 1, 2, 3, kernels.GM, kernels.RADIUS]] = table[:, order]
+    state[TABLE] = table[:, order]
     solid = int((rank < 2).sum()) if table[5].any() else 0
     return state, int((rank == 0).sum()), solid, order
 
@@ -61,20 +73,23 @@ class Flight:
     With `trace`, it also keeps the positions after each of its own steps, which crowd where paths bend.
     """
 
-    def __init__(self, system: System, times: Array, trace: bool = False) -> None:
-        self.system = system
+    def __init__(
+        self, system: System, times: Array, method: str = "accurate", dt: float = 0, trace: bool = False
+    ) -> None:
+        self.system, self.method, self.dt = system, method, dt
         # Gravity runs the same both ways, so going back in time is going forward with velocities reversed.
         self.direction = -1.0 if times[-1] < 0 else 1.0
         self.times = np.abs(times)
         self.samples = np.full((2, len(times), len(system), 2), np.nan)
         self.filled = self.work = 0
-        self.clock = np.zeros(3)
+        self.clock = np.zeros(6)
         self.events: list[Merger] = []
         self.trace: list[Array] | None = [] if trace else None
-        self.alive = dict(enumerate(map(as_body, system)))
-        for body in self.alive.values() if self.direction < 0 else ():
-            body.vx, body.vy = -body.vx, -body.vy
-        self._pack()
+        self.facts = [(b.name, b.mass, getattr(b, "radius", 0), getattr(b, "color", None)) for b in system]
+        rows = [(b.x, b.y, b.vx, b.vy, system.G * b.mass, getattr(b, "radius", 0)) for b in system]
+        table = np.array(rows, dtype=float).T
+        table[2:4] *= self.direction
+        self._pack(table, np.arange(len(system), dtype=np.int64))
 
     @property
     def done(self) -> bool:
@@ -84,42 +99,71 @@ class Flight:
     def now(self) -> float:
         return self.direction * float(self.clock[kernels.NOW])
 
+    def body(self, index: int, values: list[float]) -> Body:
+        """The system's body at `index` as it now is, given its x, y, vx and vy."""
+        (name, mass, radius, color), (x, y, vx, vy) = self.facts[index], values
+        return Body(name, mass, x, y, vx, vy, radius, color)
+
     def advance(self) -> None:
-        n = len(self.alive)
-        pairs = n * (max(self.massive, self.solid) + 1) // 2 + 4
-        budget = 1 + PAIRS_AT_A_TIME // pairs
-        trace = np.full((0 if self.trace is None else min(budget, 2000), 1 + 2 * len(self.system)), np.nan)
-        status, self.filled, steps = kernels.advance(
-            self.state, self.massive, self.solid, self.system.softening, self.clock,
-            self.times, self.filled, self.samples, self.columns, len(trace) or budget, trace,
-        )  # fmt: skip
+        pairs = len(self.columns) * (max(self.massive, self.solid) + 3) // 2
+        pulls = pairs * (30 if self.method == "accurate" else 2)  # to a step
+        budget = 1 + PULLS_AT_A_TIME // pulls
+        shared: tuple[Any, ...] = (self.state, self.massive, self.solid, self.system.softening, self.clock)
+        shared += (self.times, self.filled, self.samples, self.columns)
+        if self.method == "accurate":
+            trace = np.full((0 if self.trace is None else min(budget, 2000), 1 + 2 * len(self.system)), np.nan)
+            work = partial(kernels.advance_accurately, *shared, len(trace) or budget, trace)
+        else:
+            work = partial(kernels.advance_by_dt, *shared, budget, FIXED_STEP[self.method], self.dt, self.clump)
+        status, self.filled, steps = work() if pulls < 4 * PULLS_AT_A_TIME else self._interruptibly(work)
         self.work += steps * pairs
         if self.trace is not None:
             self.trace.append(trace[:steps])
-        if not np.isfinite(self.state[kernels.CHANGE :]).all():
+
+        if status == kernels.COLLAPSED:
+            a, b = (self.facts[self.columns[int(i)]][0] for i in self.clock[[kernels.FIRST, kernels.SECOND]])
+            raise PointsMeet(a, b, self.now)
+        if not np.isfinite(self.state).all():
             raise ValueError("These numbers are too large or too small to compute with. Check their units.")
         if status == kernels.TOUCHING:
             self._merge()
-        elif status == kernels.COLLAPSED:
-            _, i, j = kernels.quickest_pair(self.state, self.massive, self.system.softening)
-            raise PointsMeet(self.alive[self.columns[i]].name, self.alive[self.columns[j]].name, self.now)
 
-    def _pack(self) -> None:
-        rows = [(b.x, b.y, b.vx, b.vy, self.system.G * b.mass, b.radius) for b in self.alive.values()]
-        self.state, self.massive, self.solid, order = pack(np.array(rows).T)
-        self.columns = np.array(list(self.alive), dtype=np.int64)[order]
+    def _interruptibly(self, work: Callable[[], Any]) -> Any:
+        """When even one step is too long to wait for, take it on a thread that can be told to stop."""
+        pool = ThreadPoolExecutor(1)
+        future = pool.submit(work)
+        try:
+            while not wait([future], timeout=0.1).done:
+                pass
+            return future.result()
+        except BaseException:
+            self.state[kernels.STOP] = 1
+            raise
+        finally:
+            pool.shutdown(wait=False)
+
+    def _pack(self, table: Array, columns: np.ndarray) -> None:
+        self.state, self.massive, self.solid, order = pack(table)
+        self.columns = columns[order]  # each column's place in the system
+        self.clump = np.arange(len(columns), dtype=np.int64)
+        self.clock[kernels.ALIGNED] = not self.system.softening
 
     def _merge(self) -> None:
-        for column, values in zip(self.columns.tolist(), self.state[:4].T.tolist(), strict=True):
-            body = self.alive[column]
-            body.x, body.y, body.vx, body.vy = values
-        for clump in clumps(kernels.touching(self.state, self.solid)):
-            parts = {i: self.alive[i] for i in self.columns[clump].tolist()}
-            merged = merge(*parts.values())
-            for i, part in parts.items():
-                if part.name == merged.name:
-                    self.alive[i] = merged
+        state, clump = self.state, self.clump
+        kernels.touching(state, self.solid, clump)
+        while (clump != clump[clump]).any():
+            clump = clump[clump]
+
+        table, kept = state[TABLE], np.ones(len(clump), dtype=bool)
+        for leader in np.flatnonzero(np.bincount(clump) > 1):
+            members = np.flatnonzero(clump == leader).tolist()
+            parts = [self.body(int(self.columns[i]), state[:4, i].tolist()) for i in members]
+            whole = merge(*parts)
+            for i, part in zip(members, parts, strict=True):
+                if part.name == whole.name:
+                    self.facts[self.columns[i]] = whole.name, whole.mass, whole.radius, whole.color
+                    table[:, i] = whole.x, whole.y, whole.vx, whole.vy, self.system.G * whole.mass, whole.radius
                 else:
-                    del self.alive[i]
-                    self.events.append(Merger(self.now, merged.name, part.name))
-        self._pack()
+                    kept[i] = False
+                    self.events.append(Merger(self.now, whole.name, part.name))
+        self._pack(table[:, kept], self.columns[kept])

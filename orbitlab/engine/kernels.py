@@ -4,13 +4,14 @@
 massless ones with a radius, then bare test particles, so that loops can stop early.
 """
 
-from math import inf, prod, sqrt
+from math import inf, isnan, prod, sqrt
 
 import numpy as np
 from numba import njit, uint64
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+Indices = NDArray[np.int64]
 
 X, Y, VX, VY = 0, 1, 2, 3
 CARRY = 4  # rows 4 to 7: what rounding dropped from rows 0 to 3
@@ -19,9 +20,11 @@ AX, AY = 10, 11  # the acceleration where the step starts
 OX, OY, BX, BY = 12, 13, 14, 15  # an offset from there, and the acceleration at that offset
 TRIAL = 16  # rows 16 to 19: one estimate of the change in rows 0 to 3
 CHANGE = 20  # rows 20 to 23: the best estimate
-ROWS = 24
+STOP = 24  # another thread sets this row to abandon the work
+ROWS = 25
 
-NOW, NOW_CARRY, LONGEST = 0, 1, 2  # entries of `clock`
+NOW, NOW_CARRY, LONGEST, ALIGNED, FIRST, SECOND = range(6)  # entries of `clock`. The last two are points that met.
+EULER, EULER_CROMER, LEAPFROG, RK4 = range(4)
 RUNNING, DONE, TOUCHING, COLLAPSED = 0, 1, 2, 3
 
 STEP = 0.15  # of the shortest fall time or fly-by time of any pair
@@ -34,8 +37,16 @@ WEIGHTS = np.array(
     [prod(k * k / (k * k - j * j) for j in range(1, SUBSTEPS + 1) if j != k) for k in range(1, SUBSTEPS + 1)]
 )
 
-exact = njit(cache=True, error_model="numpy")
-fast = njit(cache=True, error_model="numpy", fastmath={"contract", "arcp", "nsz"})
+# Nothing here allocates. Without _nrt=False, counting references would take a third of a small system's time.
+_OPTIONS = {"cache": True, "error_model": "numpy", "nogil": True, "_nrt": False}
+exact = njit(**_OPTIONS, fastmath=False)
+fast = njit(**_OPTIONS, fastmath={"reassoc", "contract", "arcp", "nsz"})
+
+
+@exact
+def apart(there: float, here: float, offset_there: float, offset_here: float) -> float:
+    """Positions and offsets are subtracted separately, in exactly this order: close passes need those digits."""
+    return (there - here) + (offset_there - offset_here)
 
 
 @fast
@@ -45,12 +56,12 @@ def pull(state: Array, massive: int, softening: float) -> None:
     for i in range(n):
         state[BX, i] = state[BY, i] = 0.0
     for i in range(uint64(massive)):
+        if state[STOP, 0]:
+            return
         x, y, ox, oy, gm = state[X, i], state[Y, i], state[OX, i], state[OY, i], state[GM, i]
         ax = ay = 0.0
         for j in range(i + uint64(1), n):
-            # Positions and offsets are subtracted separately: close passes need those digits.
-            dx = (state[X, j] - x) + (state[OX, j] - ox)
-            dy = (state[Y, j] - y) + (state[OY, j] - oy)
+            dx, dy = apart(state[X, j], x, state[OX, j], ox), apart(state[Y, j], y, state[OY, j], oy)
             r2 = dx * dx + dy * dy + softening * softening
             per_gm = 1 / (r2 * sqrt(r2))
             ax += state[GM, j] * per_gm * dx
@@ -108,7 +119,7 @@ def extrapolate(state: Array, massive: int, softening: float, step: float) -> No
 
 @exact
 def between(state: Array, row: int, i: int, j: int) -> float:
-    return (state[row, j] - state[row, i]) + (state[CARRY + row, j] - state[CARRY + row, i])
+    return apart(state[row, j], state[row, i], state[CARRY + row, j], state[CARRY + row, i])
 
 
 @exact
@@ -127,7 +138,7 @@ def quickest_pair(state: Array, massive: int, softening: float) -> tuple[float, 
 
 @exact
 def gap(state: Array, i: int, j: int) -> tuple[float, float]:
-    """The distance between two bodies' centers, and whether they touch (zero or less) or not."""
+    """The distance between two bodies' centers, and the gap between their skins."""
     r = sqrt(between(state, X, i, j) ** 2 + between(state, Y, i, j) ** 2)
     reach = state[RADIUS, i] + state[RADIUS, j]
     return r, r - SKIN * reach if reach else inf
@@ -156,8 +167,107 @@ def safe_time(state: Array, solid: int, limit: float) -> float:
 
 
 @exact
-def touching(state: Array, solid: int) -> list[tuple[int, int]]:
-    return [(i, j) for i in range(solid) for j in range(i + 1, state.shape[1]) if gap(state, i, j)[1] <= 0]
+def touching(state: Array, solid: int, partner: Indices) -> None:
+    """Join touching bodies into clumps: following `partner` from any member leads to the same one."""
+    for i in range(solid):
+        for j in range(i + 1, state.shape[1]):
+            if gap(state, i, j)[1] <= 0:
+                join(partner, i, j)
+
+
+@exact
+def join(partner: Indices, i: int, j: int) -> None:
+    while partner[i] != i:
+        i = partner[i]
+    while partner[j] != j:
+        j = partner[j]
+    partner[max(i, j)] = min(i, j)
+
+
+@exact
+def fixed_step(state: Array, massive: int, softening: float, method: int, h: float, take: bool) -> None:
+    """One step of a textbook method. Unless told to `take` it, this only writes it into CHANGE."""
+    n = uint64(state.shape[1])
+    lead = h / 2 if method == LEAPFROG else 0.0  # drift, kick, drift
+    for c in range(2):
+        for i in range(n):
+            state[OX + c, i] = lead * state[VX + c, i]
+    pull(state, massive, softening)
+    # How much of the kick is felt by this step's move.
+    share = 0.0 if method == EULER else 1.0 if method == EULER_CROMER else 0.5 if method == LEAPFROG else 1 / 6
+    kick = h / 6 if method == RK4 else h
+    for c in range(2):
+        for i in range(n):
+            move, boost = h * (state[VX + c, i] + share * h * state[BX + c, i]), kick * state[BX + c, i]
+            if take and method != RK4:
+                state[X + c, i], state[VX + c, i] = state[X + c, i] + move, state[VX + c, i] + boost
+            else:
+                state[CHANGE + X + c, i], state[CHANGE + VX + c, i] = move, boost
+    if method != RK4:
+        return
+    for stage in range(3):
+        reach = h if stage == 2 else h / 2
+        for c in range(2):
+            for i in range(n):
+                state[OX + c, i] = reach * (state[VX + c, i] + (h / 2 * state[TRIAL + c, i] if stage else 0.0))
+                state[TRIAL + c, i] = state[BX + c, i]
+        pull(state, massive, softening)
+        for c in range(2):
+            for i in range(n):
+                state[CHANGE + VX + c, i] += (h / 6 if stage == 2 else h / 3) * state[BX + c, i]
+                state[CHANGE + c, i] += 0.0 if stage == 2 else h * h / 6 * state[BX + c, i]
+    for row in range(4 if take else 0):
+        for i in range(n):
+            state[row, i] += state[CHANGE + row, i]
+
+
+@exact
+def crossing(state: Array, i: int, j: int) -> float:
+    """The share of the step in CHANGE after which two bodies, moving straight, touch."""
+    reach = state[RADIUS, i] + state[RADIUS, j]
+    if reach == 0:
+        return inf
+    dx, dy = state[X, j] - state[X, i], state[Y, j] - state[Y, i]
+    ux, uy = state[CHANGE + X, j] - state[CHANGE + X, i], state[CHANGE + Y, j] - state[CHANGE + Y, i]
+    clear, closing = dx * dx + dy * dy - reach * reach, -(dx * ux + dy * uy)
+    if clear <= 0:
+        return 0.0
+    room = reach * reach * (ux * ux + uy * uy) - (dx * uy - dy * ux) ** 2
+    return clear / (closing + sqrt(room)) if closing > 0 and room >= 0 else inf
+
+
+@exact
+def first_contact(state: Array, solid: int, partner: Indices) -> float:
+    """The share of the step in CHANGE at which bodies first touch. If it is at most one, they are joined."""
+    first = inf
+    for joining in range(2):
+        for i in range(solid):
+            for j in range(i + 1, state.shape[1]):
+                share = crossing(state, i, j)
+                first = min(first, share)
+                if joining and share <= first + 1e-9 * first:
+                    join(partner, i, j)
+        if first > 1:
+            break
+    return first
+
+
+@exact
+def head_on(state: Array, massive: int, clock: Array) -> int:
+    """0 if the step in CHANGE moves no pair along the line between them, 2 if it makes one meet, and else 1."""
+    found = 0
+    for i in range(massive):
+        for j in range(i + 1, state.shape[1]):
+            dx, dy = state[X, j] - state[X, i], state[Y, j] - state[Y, i]
+            ux, uy = state[CHANGE + X, j] - state[CHANGE + X, i], state[CHANGE + Y, j] - state[CHANGE + Y, i]
+            if abs(dx * uy - dy * ux) > 1e-9 * abs(dx * ux + dy * uy):
+                continue
+            found = 1
+            both_lost = isnan(state[CHANGE + VX, i]) and isnan(state[CHANGE + VX, j])
+            if both_lost or dx * (dx + ux) + dy * (dy + uy) <= 0:
+                clock[FIRST], clock[SECOND] = i, j
+                return 2
+    return found
 
 
 @exact
@@ -170,9 +280,17 @@ def add(total: float, carry: float, change: float) -> tuple[float, float]:
 
 
 @exact
-def advance(
+def record(state: Array, samples: Array, sample: int, columns: Indices, changed: bool) -> None:
+    for row in range(4):
+        for i in range(state.shape[1]):
+            change = state[CARRY + row, i] + state[CHANGE + row, i] if changed else 0.0
+            samples[row // 2, sample, columns[i], row % 2] = state[row, i] + change
+
+
+@exact
+def advance_accurately(
     state: Array, massive: int, solid: int, softening: float, clock: Array,
-    times: Array, sample: int, samples: Array, columns: NDArray[np.int64], budget: int, trace: Array,
+    times: Array, sample: int, samples: Array, columns: Indices, budget: int, trace: Array,
 ) -> tuple[int, int, int]:  # fmt: skip
     """Take about `budget` steps, filling `samples` from index `sample` on, as their `times` go by.
 
@@ -182,10 +300,10 @@ def advance(
     n, steps = state.shape[1], 0
     while budget > 0:
         pull_here(state, massive, softening)
-        step = STEP * quickest_pair(state, massive, softening)[0]
-        if not step > COLLAPSE * clock[LONGEST]:
+        quickest, clock[FIRST], clock[SECOND] = quickest_pair(state, massive, softening)
+        if not STEP * quickest > COLLAPSE * clock[LONGEST]:
             return COLLAPSED if safe_time(state, solid, 1.0) else TOUCHING, sample, steps
-        step = min(step, times[-1])
+        step = min(STEP * quickest, times[-1])
         clock[LONGEST] = max(clock[LONGEST], step)
         step = safe_time(state, solid, step)
 
@@ -194,11 +312,9 @@ def advance(
             ahead = (times[sample] - clock[NOW]) - clock[NOW_CARRY]
             if ahead > step:
                 break
-            extrapolate(state, massive, softening, ahead)
-            for row in range(4):
-                for i in range(n):
-                    change = state[CARRY + row, i] + state[CHANGE + row, i]
-                    samples[row // 2, sample, columns[i], row % 2] = state[row, i] + change
+            if ahead:
+                extrapolate(state, massive, softening, ahead)
+            record(state, samples, sample, columns, ahead != 0)
             sample, budget = sample + 1, budget - 1
             if sample == len(times):
                 return DONE, sample, steps
@@ -209,7 +325,7 @@ def advance(
 
         extrapolate(state, massive, softening, step)
         for row in range(4):
-            for i in range(n):
+            for i in range(uint64(n)):
                 state[row, i], state[CARRY + row, i] = add(state[row, i], state[CARRY + row, i], state[CHANGE + row, i])
         clock[NOW], clock[NOW_CARRY] = add(clock[NOW], clock[NOW_CARRY], step)
         if len(trace):
@@ -217,4 +333,47 @@ def advance(
             for i in range(n):
                 trace[steps, 1 + 2 * columns[i]], trace[steps, 2 + 2 * columns[i]] = state[X, i], state[Y, i]
         steps, budget = steps + 1, budget - 1
+    return RUNNING, sample, steps
+
+
+@exact
+def advance_by_dt(
+    state: Array, massive: int, solid: int, softening: float, clock: Array, times: Array, sample: int,
+    samples: Array, columns: Indices, budget: int, method: int, dt: float, partner: Indices,
+) -> tuple[int, int, int]:  # fmt: skip
+    """Like `advance_accurately`, with a fixed step. A step in which bodies touch is cut short there."""
+    steps, slack = 0, 1e-9 * min(dt, times[-1]) + 4e-16 * times[-1]
+    while budget > 0:
+        ahead = (times[sample] - clock[NOW]) - clock[NOW_CARRY]
+        if ahead <= slack:
+            record(state, samples, sample, columns, False)
+            sample += 1
+            if sample == len(times):
+                return DONE, sample, steps
+            continue
+
+        step, share = min(dt, (times[-1] - clock[NOW]) - clock[NOW_CARRY]), inf
+        if solid or clock[ALIGNED]:  # try the step, to see whether anything meets in it
+            fixed_step(state, massive, softening, method, step, False)
+            share = first_contact(state, solid, partner)
+            step *= min(share, 1.0)
+            if share > 1 and clock[ALIGNED]:
+                # Only symmetry aims points exactly at each other, so once none is lined up, none will be.
+                clock[ALIGNED] = head_on(state, massive, clock)
+                if clock[ALIGNED] == 2:
+                    return COLLAPSED, sample, steps
+
+        while ahead < step - slack:
+            fixed_step(state, massive, softening, method, ahead, False)
+            record(state, samples, sample, columns, True)
+            sample, budget = sample + 1, budget - 1
+            if budget <= 0:
+                return RUNNING, sample, steps
+            ahead = (times[sample] - clock[NOW]) - clock[NOW_CARRY]
+
+        fixed_step(state, massive, softening, method, step, True)
+        clock[NOW], clock[NOW_CARRY] = add(clock[NOW], clock[NOW_CARRY], step)
+        steps, budget = steps + 1, budget - 1
+        if share <= 1:
+            return TOUCHING, sample, steps
     return RUNNING, sample, steps

@@ -1,16 +1,20 @@
 """simulate(), and the record that it returns."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
 from .. import guards
 from ..gravity import System, as_system
-from .flight import Flight, Merger
+from ..progress import Progress
+from .flight import FIXED_STEP, Flight, Merger
 from .kernels import Array
 
 MAX_BODIES = 20_000
 MAX_POSITIONS = 20_000_000
+MAX_STEPS = 10**10
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,16 +25,31 @@ class Trajectory:
     positions: Array  # (samples, bodies, 2)
     velocities: Array
     names: list[str]
-    final: System
     events: list[Merger]
+    first_masses: Array
+    _make_final: Callable[[], System]
+
+    @cached_property
+    def final(self) -> System:
+        """The bodies as the run left them."""
+        return self._make_final()
+
+    @property
+    def masses(self) -> Array:
+        """(samples, bodies). An absorbed body's mass passes to the survivor."""
+        masses = np.tile(self.first_masses, (len(self.t), 1))
+        index = {name: i for i, name in enumerate(self.names)}
+        for event in self.events:
+            survivor, absorbed = index[event.survivor], index[event.absorbed]
+            gone = np.isnan(self.positions[:, absorbed, 0])
+            masses[gone, survivor] += masses[gone, absorbed]
+            masses[gone, absorbed] = 0
+        return masses
 
     def path(self, name: str, around: str | None = None) -> tuple[Array, Array]:
         """The x and the y of one body at every sample, measured from the body `around` if one is named."""
-        for wanted in (name, around or name):
-            if wanted not in self.names:
-                raise KeyError(f'No body is named "{wanted}". {guards.suggest(wanted, self.names)}')
-        origin = self.positions[:, self.names.index(around)] if around else 0
-        x, y = (self.positions[:, self.names.index(name)] - origin).T
+        origin = 0 if around is None else self.positions[:, guards.place(around, self.names)]
+        x, y = (self.positions[:, guards.place(name, self.names)] - origin).T
         return x, y
 
     def __repr__(self) -> str:
@@ -47,10 +66,13 @@ def check_size(bodies: int, samples: int) -> None:
         )
 
 
-def simulate(system: System, duration: float, samples: int = 1000) -> Trajectory:
+def simulate(
+    system: System, duration: float, samples: int = 1000, method: str = "accurate", dt: float | None = None
+) -> Trajectory:
     """Run a copy of `system` for `duration`, which may be negative, recording both ends and `samples` in all.
 
-    The step adapts to the motion, and bodies with radii merge when they touch.
+    The "accurate" method chooses its own steps. "euler", "euler-cromer", "leapfrog" and "rk4" need a `dt`.
+    Bodies with radii merge when they touch.
     """
     system = as_system(system)
     duration = guards.number(duration, "The duration")
@@ -58,16 +80,37 @@ def simulate(system: System, duration: float, samples: int = 1000) -> Trajectory
     check_size(len(system), samples)
 
     times = np.linspace(0, duration, samples)
-    flight = Flight(system, times)
-    while not flight.done:
-        flight.advance()
+    flight = Flight(system, times, method, _checked_step(method, dt, duration))
+    with Progress("Simulating") as progress:
+        while not flight.done:
+            progress.update(flight.now / (duration or 1))
+            flight.advance()
 
     positions, velocities = flight.samples
-    velocities *= flight.direction
-    last = np.hstack([positions[-1], velocities[-1]]).tolist()
-    survivors = [
-        replace(body, x=last[i][0], y=last[i][1], vx=last[i][2], vy=last[i][3]) for i, body in flight.alive.items()
-    ]
+    if flight.direction < 0:
+        velocities *= -1
+    final = partial(_survivors, flight, np.hstack([positions[-1], velocities[-1]]))
+    masses = np.array([body.mass for body in system], dtype=float)
+    return Trajectory(times, positions, velocities, system.names, flight.events, masses, final)
+
+
+def _survivors(flight: Flight, last: Array) -> System:
+    system = flight.system
+    bodies = [flight.body(i, last[i].tolist()) for i in sorted(flight.columns.tolist())]
     view = {option: value for option, value in system.view.items() if option != "date"}
-    final = System(survivors, system.G, system.softening, view)
-    return Trajectory(times, positions, velocities, system.names, final, flight.events)
+    return System(bodies, system.G, system.softening, view)
+
+
+def _checked_step(method: str, dt: float | None, duration: float) -> float:
+    if method == "accurate":
+        if dt is not None:
+            raise ValueError('The accurate method chooses its own steps. Leave dt out, or add method="leapfrog".')
+        return 0
+    if not isinstance(method, str) or method not in FIXED_STEP:
+        raise ValueError(f'There is no method "{method}". {guards.suggest(method, ["accurate", *FIXED_STEP])}')
+    if dt is None:
+        raise ValueError(f'The method "{method}" takes steps of a fixed length. Give it one, as in dt=1.')
+    dt = guards.positive(dt, "dt")
+    if abs(duration) / dt > MAX_STEPS:
+        raise ValueError(f"That is {abs(duration) / dt:.2g} steps, and the limit is {MAX_STEPS:.0e}. Raise dt.")
+    return dt

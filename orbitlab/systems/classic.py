@@ -1,5 +1,7 @@
 """Scenes that people write when they first simulate gravity."""
 
+from random import Random
+
 from .. import guards
 from ..body import Body
 from ..gravity import System
@@ -44,3 +46,21 @@ def terminal_system() -> System:
     ]
     view = {"duration": 600, "frames": 600, "extent": 50, "center": (0, 0), "grid": (100, 300), "trail": 0.05}
     return System(bodies, G=1e-4, view=view)
+
+
+def binary_sandbox() -> System:
+    """Two equal stars in toy units, as a start for the sandbox. Bodies within 30 of each other merge."""
+    bodies = [Body("A", 40, y=100, vx=-2.5, radius=15), Body("B", 40, y=-100, vx=2.5, radius=15)]
+    view = {"duration": 860, "frames": 860, "dt": 1, "extent": 260, "center": (0, 0), "trail": 500 / 860}
+    return System(bodies, G=50, view=view)
+
+
+def seven_bodies(n: int = 7, seed: int = 0) -> System:
+    """`n` bodies let go from rest at random places, in toy units, with softening."""
+    rng = Random(seed)
+    bodies = [
+        Body(f"Body {k}", rng.uniform(10, 50), rng.uniform(-160, 160), rng.uniform(-160, 160))
+        for k in range(1, guards.count(n, "The number of bodies", 1, 2000) + 1)
+    ]
+    view = {"duration": 2400, "frames": 600, "size": (500, 500), "extent": 200, "center": (0, 0), "trail": 0.2}
+    return System(bodies, G=0.4, softening=10, view=view | {"names": False})

@@ -24,7 +24,7 @@ COLORS = INNER | {
 def inner_solar_system() -> System:
     """The Sun, Mercury, Venus, Earth, Mars and comet Encke at noon on 2000-01-01, in course units."""
     view = {"duration": 10_800, "frames": 540, "dt": 1, "guides": "ellipses", "date": str(EPOCH)}
-    return System(_at_epoch(set(INNER)), view=view)
+    return System(at_epoch(set(INNER)), view=view)
 
 
 def solar_system(date: str | dt.date | None = None) -> System:
@@ -33,7 +33,7 @@ def solar_system(date: str | dt.date | None = None) -> System:
     The default is noon on 2000-01-01. Other dates are reached by simulating from there.
     """
     when = EPOCH if date is None else _moment(date)
-    system = System(_at_epoch(set(COLORS)))
+    system = System(at_epoch(set(COLORS)))
     if when != EPOCH:
         from ..engine import simulate
 
@@ -59,20 +59,28 @@ def _moment(date: str | dt.date) -> dt.datetime:
     return when.astimezone(dt.UTC).replace(tzinfo=None) if when.tzinfo else when
 
 
-def _at_epoch(names: set[str]) -> list[Body]:
+def at_epoch(names: set[str]) -> list[Body]:
+    """These bodies at J2000, the Sun among them. "Earth" includes the Moon unless that is named too."""
     lines = files(__package__).joinpath("j2000.csv").read_text(encoding="utf-8").splitlines()
-    rows = [row for row in csv.DictReader(line for line in lines if line[0] != "#") if row["body"] in names]
-    bodies = []
-    for row in rows:
-        name = row["body"]
-        state = [float(row[key]) - float(rows[0][key]) for key in ("x", "y", "z", "vx", "vy", "vz")]
+    table = {row["body"]: row for row in csv.DictReader(line for line in lines if line[0] != "#")}
+    bodies: dict[str, Body] = {}
+    for name in (name for name in table if name in names):
+        row = table["Earth alone" if name == "Earth" and "Moon" in names else name]
+        host = "Earth alone" if name == "Moon" else "Sun"
+        state = [float(row[key]) - float(table[host][key]) for key in ("x", "y", "z", "vx", "vy", "vz")]
         x, y, vx, vy = _flatten(*state) if any(state) else (0, 0, 0, 0)
         # Orbits measure G times the mass, so a rounded G needs masses to match.
         mass = COMET_MASSES.get(name) or float(row["GM"]) / G_SI
-        speed = METER / SECOND
-        radius = float(row["radius"]) * METER
-        bodies.append(Body(name, mass, x * METER, y * METER, vx * speed, vy * speed, radius, COLORS[name]))
+        origin, speed = bodies["Earth"] if name == "Moon" else Body("origin", 0), METER / SECOND
+        bodies[name] = Body(
+            name, mass, origin.x + x * METER, origin.y + y * METER, origin.vx + vx * speed, origin.vy + vy * speed,
+            float(row["radius"]) * METER, COLORS.get(name, "silver"),
+        )  # fmt: skip
+    return come_to_rest(list(bodies.values()))
 
+
+def come_to_rest(bodies: list[Body]) -> list[Body]:
+    """Shift the bodies so that their center of mass stands still at the origin."""
     total = sum(body.mass for body in bodies)
     for field in ("x", "y", "vx", "vy"):
         mean = sum(body.mass * getattr(body, field) for body in bodies) / total

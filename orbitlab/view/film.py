@@ -39,7 +39,7 @@ def tick(animation: Any, value: Any) -> None:
         callback(*args, **kwargs)
 
 
-def _image(figure: Figure) -> Image.Image:
+def image_of(figure: Figure) -> Image.Image:
     pixels = figure.canvas.buffer_rgba()  # type: ignore[attr-defined]
     return Image.frombuffer("RGBX", pixels.shape[1::-1], pixels, "raw", "RGBX", 0, 1)
 
@@ -47,13 +47,13 @@ def _image(figure: Figure) -> Image.Image:
 def jpeg(figure: Figure) -> bytes:
     """What is on the canvas now. Full color resolution keeps thin lines from smearing."""
     file = BytesIO()
-    _image(figure).save(file, "JPEG", quality=84, subsampling=0)
+    image_of(figure).save(file, "JPEG", quality=84, subsampling=0)
     return file.getvalue()
 
 
 def png_poster(figure: Figure, size: tuple[int, int]) -> dict[str, str]:
     """What is on the canvas now, shrunk if need be to keep saved notebooks small."""
-    image = _image(figure).convert("RGB")
+    image = image_of(figure).convert("RGB")
     while True:
         file = BytesIO()
         image.resize(size).quantize(192, Image.Quantize.FASTOCTREE).save(file, "PNG", compress_level=4)

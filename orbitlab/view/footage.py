@@ -128,7 +128,7 @@ def _simulated(system: System, look: Look) -> Footage:
 
     frames = max(flight.filled, 1)
     flight.samples[0, 0] = [(body.x, body.y) for body in system]
-    if flight.events and len(flight.alive) == 1:  # nothing is left to watch
+    if flight.events and len(flight.columns) == 1:  # nothing is left to watch
         frames = min(frames, int(np.searchsorted(abs(t), abs(flight.events[-1].t))) + 10)
     positions, velocities = flight.samples[:, :frames]
     steps = np.concatenate(flight.trace)

@@ -52,7 +52,7 @@ CHOICES = {
 
 def choose(system: System, options: dict[str, Any]) -> Look:
     """The system's own view with `options` laid over it, checked."""
-    options = {"units": _units_of(system.G)} | system.view | options
+    options = {"units": units_of(system.G)} | system.view | options
     for option, value in options.items():
         options[option] = _checked(option, value, system)
     look = Look(**options)
@@ -89,7 +89,7 @@ def _checked(option: str, value: Any, system: System) -> Any:
     return value
 
 
-def _units_of(G: float) -> str:
+def units_of(G: float) -> str:
     known = {"course": units.G, "SI": units.G_SI}
     return next((name for name, value in known.items() if isclose(G, value, rel_tol=0.01)), "plain")
 

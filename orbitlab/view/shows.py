@@ -49,13 +49,13 @@ def animate(system: System, step: Step | None = None, **options: Any) -> Player:
     """
     if step is None and "dt" in options:
         raise TypeError("dt is only used with step=. Without it, animate chooses its own accurate steps.")
-    scene = Scene(_footage(system, step, options), Player.sharpness)
+    scene = Scene(prepare(system, step, options), Player.sharpness)
     return Player(lambda _: scene, scene)
 
 
 def animate_text(system: System, step: Step | None = None, **options: Any) -> Player | None:
     """Like `animate`, on a grid of characters: in the player in a notebook, and otherwise in the terminal."""
-    film = TextFilm(_footage(system, step, options, text=True))
+    film = TextFilm(prepare(system, step, options, text=True))
     if in_notebook():
         return Player(lambda _: film, film)
     film.play_in_terminal()
@@ -89,8 +89,8 @@ def explore(make: Callable[..., Any], /, **keywords: Any) -> Player:
         if not isinstance(made, System | list | tuple):
             raise TypeError(f"The function must return a System or a figure, but it returned {made!r}.")
         if not isinstance(last, Scene):
-            return Scene(_footage(made, step, options, guides="paths"), Player.sharpness)
-        return Scene(_footage(made, step, options, "paths", last.footage), Player.sharpness, last.figure)
+            return Scene(prepare(made, step, options, guides="paths"), Player.sharpness)
+        return Scene(prepare(made, step, options, "paths", last.footage), Player.sharpness, last.figure)
 
     try:
         first: Film | Exception = film(None)
@@ -116,7 +116,7 @@ def _call(make: Callable[..., Any], values: dict[str, Any]) -> Any:
             sys.modules["matplotlib.pyplot"].close(number)
 
 
-def _footage(
+def prepare(
     bodies: Any,
     step: Step | None,
     options: dict[str, Any],

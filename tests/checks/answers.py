@@ -160,6 +160,7 @@ RIGHT = {
     "star_mass": [
         "(r, T, G): return (2 * pi * r / T)**2 * r / G",
         "(r, T, G): return 4 * np.pi**2 * r**3 / (G * T**2)",
+        "(r, T, G): return 4 * 3.1416**2 * r**3 / G / T**2",
         "(r, T, G): return np.array(tau / T)**2 * r**3 / G",
     ],
     "will_escape": [
@@ -261,6 +262,11 @@ EDITS = {
     ],
     "moves-in-loop": [(r"dt\n    for a in bodies:", "dt"), (r"^(:.*)$", r"\1\n        a.step(dt)")],
     "pair-twice": [(r"ty \+= fy", "ty += fy; b.vx -= fx / b.mass * dt; b.vy -= fy / b.mass * dt")],
+    "running-total": [(r"ty \+= fy\s+(a.vx[^\n]*)\s+(a.vy[^\n]*)", r"ty += fy; \1; \2")],
+    "never-moves": [(r"a\.. \+= a\.v. \* dt", "pass")],
+    "parentheses": [("dx / t, dy / t", "b.x - a.x / t, b.y - a.y / t")],
+    "no-bounce": [("a.y < 0", "a.y == 0")],
+    "acceleration-as-force": [(r" \* a.mass", "")],
     "km-for-m": [(r" \* 1000", "")],
     "length-power": [(r"meters\*\*\d", "meters**2")],
     "time-power": [(r"seconds\*\*\d", "seconds**3")],

@@ -96,6 +96,9 @@ def test_no_blank_constant_or_nan_answer_passes(name):
         ("direction", "(a, b): return atan((b.y - a.y) / (b.x - a.x)) if a.x != b.x else copysign(pi / 2, b.y - a.y)",
          "atan-of-ratio"),
         ("direction", "(a, b): return np.arctan(np.divide(b.y - a.y, b.x - a.x))", "atan-of-ratio"),
+        ("step_all", "(bodies, dt, G):\n z = 0j\n for a in bodies:\n  for b in set(bodies) - {a}:\n"
+         "   d = complex(b.x - a.x, b.y - a.y); z += G * b.mass * d / abs(d)**3\n"
+         "  a.vx += z.real * dt; a.vy += z.imag * dt\n for a in bodies: a.step(dt)", "not-reset"),
         ("move_all", "(bodies, dt):\n for b in bodies: x = b.x + b.vx * dt", "nothing-changed"),
         ("step_all", "(bodies, dt, G): orbitlab.gravity_step(bodies, dt, G)", "borrowed"),
         ("MyBody", "(orbitlab.Body): pass", "borrowed"),
@@ -114,7 +117,7 @@ def test_slips_in_python_are_named(name, text, mistake):
         ("return 2.5 * fx, 2.5 * fy", "2.5 times"),
         ("return fx, -fy", "x part is always right, and the y part has the wrong sign"),
         ("return fx + 1, fy + 1", "off by 1"),
-        ("return round(fx, 2), round(fy, 2)", "rounded"),
+        ("return round(fx, 2), round(fy, 2)", "nearly right|rounded"),
         ("return fx, nan", "not finite"),
         ("return (fx, fy) if G != 3 else (fx + fy, 7)", r"right on \d+ of 21"),
     ],
@@ -175,3 +178,14 @@ def test_check_raises_only_under_nbgrader(monkeypatch):
 def test_an_id_belongs_to_one_mistake():
     meanings = {(mistake.id, mistake.advice) for _, mistake in KNOWN}
     assert len(meanings) == len(dict(meanings))
+
+
+@each_exercise
+def test_an_answer_that_crashes_on_only_one_input_gets_a_verdict(name):
+    exercise = EXERCISES[name]
+    cases = exercise.cases(0)
+    seen = running.observe(exercise, written(name, RIGHT[name][0]), cases)
+    for k in range(len(cases)):
+        crash = {"error": "NameError", "text": "NameError: oops", "printed": 0}
+        result = judge(exercise, cases, [*seen[:k], crash, *seen[k + 1 :]])
+        assert result.status == "error" and "oops" in result.message

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...body import Body
 from .. import mistakes as m
-from ..exercise import Case, Exercise, pairs, size
+from ..exercise import TYPED_PI, Case, Exercise, pairs, size
 from ..physics import Pair, Physics
 
 SHEET = "04_atan2"
@@ -24,13 +24,13 @@ LONG_WAY = m.mistake(
     "long-way-around", "a turn of more than half a circle",
     "The ship ends up facing the right way, but it sometimes turns the long way around. "
     "A whole turn, added or taken away, changes nothing.",
-    variant=[0, 1],
+    variant=[0, 1, 2, 3],
 )  # fmt: skip
 TURNS_AWAY = m.mistake(
     "turns-away", "the two angles subtracted the wrong way around",
     "The turn is the right size, to the wrong side. It is the angle that you want, minus the one that you have.",
 )  # fmt: skip
-ATAN_FOR_BOTH = m.also(m.ATAN_RATIO, m.ATAN_RATIO.ways[0] | {"variant": 2})
+ATAN_FOR_BOTH = m.also(m.ATAN_RATIO, m.ATAN_RATIO.ways[0] | {"variant": 4})
 QUARTER_IN_DEGREES = m.also(m.DEGREES, {"variant": 90})
 
 
@@ -53,11 +53,11 @@ def sideways(p: Physics, a: Any, b: Any, speed: float) -> Pair:
 
 def turn_needed(p: Physics, ship: Any, target: Any) -> float:
     turn = p.angle(*p.offsets(ship, target)) - (
-        p.angle(ship.vx, ship.vy) if p.variant == 2 else atan2(ship.vy, ship.vx)
+        p.angle(ship.vx, ship.vy) if p.variant == 4 else atan2(ship.vy, ship.vx)
     )
     turn = -turn if TURNS_AWAY.id in p.made else turn
     if LONG_WAY.id in p.made:
-        return turn % tau if p.variant else turn
+        return [turn, turn % tau, turn - tau * (turn > pi), turn + tau * (turn < -pi)][p.variant]
     return remainder(turn, tau)
 
 
@@ -79,19 +79,20 @@ EXERCISES = [
     Exercise(
         "direction", SHEET, m.ATAN[1], 2, "return one angle, in radians",
         lambda p, a, b: p.angle(*p.offsets(a, b)), two_bodies, [*m.ANGLES, m.PATCHED_TWICE], angle=True,
+        tolerance=TYPED_PI,
     ),
     Exercise(
         "pull_toward", SHEET, "Splitting the force", 2, "return a pair (fx, fy)",
         lambda p, a, b, strength: p.aim(strength, *p.offsets(a, b)), with_a_size("strength"),
-        [m.SIN_COS_SWAPPED, *m.ANGLES, m.NOT_NORMALIZED, m.PATCHED_TWICE],
+        [m.SIN_COS_SWAPPED, *m.ANGLES, m.NOT_NORMALIZED, m.PATCHED_TWICE], several=True, tolerance=TYPED_PI,
     ),
     Exercise(
         "sideways", SHEET, "Splitting the force", 2, "return a pair (vx, vy)", sideways, with_a_size("speed"),
         [CLOCKWISE, NOT_SIDEWAYS, m.ATAN_RATIO, QUARTER_IN_DEGREES,
-         m.SIN_COS_SWAPPED],
+         m.SIN_COS_SWAPPED], tolerance=TYPED_PI,
     ),
     Exercise(
         "turn_needed", SHEET, "Move it yourself", 3, "return one angle, in radians", turn_needed, headings,
-        [LONG_WAY, TURNS_AWAY, m.OFFSETS_REVERSED, ATAN_FOR_BOTH],
+        [LONG_WAY, TURNS_AWAY, m.OFFSETS_REVERSED, ATAN_FOR_BOTH], tolerance=TYPED_PI,
     ),
 ]  # fmt: skip

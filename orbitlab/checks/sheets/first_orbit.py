@@ -6,7 +6,7 @@ from typing import Any
 from ... import units
 from ...body import Body
 from .. import mistakes as m
-from ..exercise import Case, Exercise, any_body, pairs, size
+from ..exercise import TYPED_PI, Case, Exercise, any_body, pairs, size
 from ..physics import Pair, Physics
 
 SHEET = "05_first_orbit"
@@ -23,6 +23,7 @@ CIRCLE_FOR_ESCAPE = m.mistake(
 ONE_COMPONENT = m.mistake(
     "one-component", "one component used as the speed",
     "Only one part of the velocity is being counted. It is the whole speed that matters, in any direction.",
+    variant=[0, 1, 2, 3],
 )  # fmt: skip
 FROM_ORIGIN = m.mistake(
     "from-origin", "the distance measured from the origin",
@@ -61,13 +62,15 @@ def laps(rng: Random) -> Iterator[Case]:
 
 
 def will_escape(p: Physics, planet: Any, star: Any, G: float) -> bool:
-    speed = abs(planet.vy) if ONE_COMPONENT.id in p.made else hypot(planet.vx, planet.vy)
+    speed = hypot(planet.vx, planet.vy)
+    if ONE_COMPONENT.id in p.made:
+        speed = [abs(planet.vy), planet.vy, abs(planet.vx), planet.vx][p.variant]
     twice = 1 if CIRCLE_FOR_ESCAPE.id in p.made else 2
     return speed > p.root(twice * p.constant(G) * star.mass / hypot(*p.offsets(planet, star)))
 
 
 def launches(rng: Random) -> Iterator[Case]:
-    for vx, vy in [(0, 3), (0, 5), (0, 7), (-5, 4), (4, 0)]:
+    for vx, vy in [(0, 3), (0, 5), (0, 7), (-5, 4), (4, 0), (7, 0), (0, -7)]:
         yield {"planet": Body("planet", 1e-9, 10, 0, vx, vy), "star": Body("star", 80), "G": 2.0}
     for share in rng.sample([0.5, 0.68, 0.8, 0.97, 0.995, 1.005, 1.03, 1.1, 1.3, 3] * 3, 30):
         star = any_body(rng, "star", mass=size(rng, 10, 900), vx=0, vy=0)
@@ -84,9 +87,12 @@ EXERCISES = [
     ),
     Exercise(
         "acceleration_of", SHEET, "Your own mass cancels", 2, "return a pair (ax, ay)", acceleration_of,
-        attractions, [*m.FORCE, m.FORCE_AS_ACCELERATION], forbidden=[Body.update_velocity],
+        attractions, [*m.FORCE, m.FORCE_AS_ACCELERATION], forbidden=[Body.update_velocity], several=True,
     ),
-    Exercise("star_mass", SHEET, CIRCLE, 3, "return one number", star_mass, laps, [NO_LAP, m.NO_G, m.SI_G]),
+    Exercise(
+        "star_mass", SHEET, CIRCLE, 3, "return one number", star_mass, laps, [NO_LAP, m.NO_G, m.SI_G],
+        tolerance=TYPED_PI,
+    ),
     Exercise(
         "will_escape", SHEET, ESCAPE, 2, "return True or False", will_escape, launches,
         [CIRCLE_FOR_ESCAPE, ONE_COMPONENT, FROM_ORIGIN, m.NO_G, m.NO_ROOT],

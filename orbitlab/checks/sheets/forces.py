@@ -30,6 +30,10 @@ SLOWS_TO_ZERO = m.mistake(
     "This would be right for a body at rest. A force gives a change in velocity, so what counts is the "
     "difference between the velocity that you want and the one that the body has.",
 )  # fmt: skip
+NO_MASS = m.mistake(
+    "acceleration-as-force", "the acceleration returned",
+    "That is the acceleration that the body needs. A heavier body needs more force to get it.",
+)  # fmt: skip
 OVER_MASS = m.mistake(
     "over-mass",
     "dividing by the mass",
@@ -49,7 +53,7 @@ def tugs(rng: Random) -> Iterator[Case]:
 
 def force_needed(p: Physics, body: Any, vx: float, vy: float, t: float) -> Pair:
     own = 0 if SLOWS_TO_ZERO.id in p.made else 1
-    mass = 1 / body.mass if OVER_MASS.id in p.made else 1 if m.FORCE_AS_ACCELERATION.id in p.made else body.mass
+    mass = 1 / body.mass if OVER_MASS.id in p.made else 1 if NO_MASS.id in p.made else body.mass
     rate = mass / (1 if m.NO_DT.id in p.made else t)
     return rate * (vx - own * body.vx), rate * (vy - own * body.vy)
 
@@ -99,11 +103,12 @@ EXERCISES = [
     ),
     Exercise(
         "force_needed", SHEET, SECTION, 2, "return a pair (fx, fy)", force_needed, maneuvers,
-        [SLOWS_TO_ZERO, OVER_MASS, m.FORCE_AS_ACCELERATION, m.NO_DT],
+        [SLOWS_TO_ZERO, OVER_MASS, NO_MASS, m.NO_DT],
     ),
     Exercise(
         "fly", SHEET, SECTION, 2, "change the body", fly, flights,
-        [m.NOT_RESET, *m.KICKS, m.OLD_VELOCITY, m.ONLY_LAST, m.X_FOR_Y], use=in_place, changes=["body"],
+        [m.NOT_RESET, *m.KICKS, m.OLD_VELOCITY, m.ONLY_LAST, m.X_FOR_Y, m.RUNNING_TOTAL, m.NEVER_MOVES],
+        use=in_place, changes=["body"], several=True,
     ),
     Exercise(
         "drag_force", SHEET, "Missing the ground", 3, "return a pair (fx, fy)", drag_force, winds,

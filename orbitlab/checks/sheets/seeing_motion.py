@@ -64,7 +64,7 @@ def to_world(p: Physics, px: float, py: float, *screen: float) -> Pair:
 def screens(rng: Random) -> Iterator[Case]:
     yield {"scale": 10.0, "width": 800, "height": 600}
     for _ in range(7):
-        yield {"scale": size(rng), "width": rng.randrange(301, 999, 2), "height": rng.randrange(101, 299, 2)}
+        yield {"scale": size(rng), "width": rng.randrange(300, 999, 2), "height": rng.randrange(100, 299, 2)}
 
 
 def places(rng: Random) -> Iterator[Case]:

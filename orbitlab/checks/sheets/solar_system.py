@@ -100,10 +100,11 @@ def use_class(answer: Any, bodies: list[Any], dt: float, G: float) -> dict[str, 
     return found | states([one], " after a second update_velocity")
 
 
-PULLS = [m.SELF_PULL, m.ONLY_SUN, m.ONLY_LAST, m.RETURN_IN_LOOP, m.NOT_RESET, *m.KICKS, *m.FORCE]
-STEPS = [m.MOVES_IN_LOOP, m.PAIR_TWICE, m.OLD_VELOCITY, *PULLS]
+PULLS = [m.SELF_PULL, m.ONLY_SUN, m.ONLY_LAST, m.RETURN_IN_LOOP, m.NOT_RESET, m.RUNNING_TOTAL, *m.KICKS, *m.FORCE]
+STEPS = [m.MOVES_IN_LOOP, m.PAIR_TWICE, m.OLD_VELOCITY, m.NEVER_MOVES, *PULLS]
 STEPPING: dict[str, Any] = {
     "use": in_place, "changes": ["bodies"], "right": gravity_step, "also_right": [{"step": moves_first}],
+    "several": True,
 }  # fmt: skip
 
 EXERCISES = [
@@ -120,7 +121,7 @@ EXERCISES = [
     Exercise("step_pairs", SHEET, m.ORDER[1], 2, "change the bodies", step_all, skies, STEPS, **STEPPING),
     Exercise(
         "MyBody", SHEET, "The package's version", 4, "keep numbers in x, y, vx and vy", MyBody, skies,
-        [m.CHANGES_OTHER, m.MOVES_IN_LOOP, *PULLS], use=use_class, right=Body,
+        [m.CHANGES_OTHER, m.MOVES_IN_LOOP, *PULLS], use=use_class, right=Body, several=True,
         forbidden=[Body.update_velocity, Body.step, gravity_step],
     ),
 ]  # fmt: skip

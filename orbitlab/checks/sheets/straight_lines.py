@@ -19,6 +19,10 @@ STUCK_BELOW = m.mistake(
     "The velocity turns around, but the body does not end as far above the wall as it would have gone below.",
     variant=[0, 1],
 )  # fmt: skip
+NO_BOUNCE = m.mistake(
+    "no-bounce", "the wall never noticed",
+    "The body goes straight through the wall. Look for it below the wall, and look after the move.",
+)  # fmt: skip
 NO_REBOUND = m.mistake(
     "no-rebound", "the velocity not reversed",
     "The body is put back above the wall, but it is still heading down. A bounce changes the velocity too.",
@@ -38,19 +42,22 @@ def glides(rng: Random) -> Iterator[Case]:
 
 
 def velocity_to_reach(p: Physics, a: Any, b: Any, t: float) -> Pair:
+    if m.PARENTHESES.id in p.made:
+        return b.x - a.x / t, b.y - a.y / t
     dx, dy = p.offsets(a, b)
     rate = t if TIMES_TIME.id in p.made else 1 if m.NO_DT.id in p.made else 1 / t
     return dx * rate, dy * rate
 
 
 def trips(rng: Random) -> Iterator[Case]:
+    yield {"a": Body("a", 1, 2, 1), "b": Body("b", 1, 8, 5), "t": 2.0}
     for k, (a, b) in enumerate(pairs(rng)):
         yield {"a": a, "b": b, "t": 2.0 if k < 8 else size(rng)}
 
 
 def bounce_step(p: Physics, body: Any, dt: float) -> None:
     p.move(body, dt)
-    if body.y < 0:
+    if body.y < 0 and NO_BOUNCE.id not in p.made:
         body.y = (0 if p.variant else body.y) if STUCK_BELOW.id in p.made else -body.y
         body.vy *= 1 if NO_REBOUND.id in p.made else -1
 
@@ -83,15 +90,15 @@ EXERCISES = [
     ),
     Exercise(
         "velocity_to_reach", SHEET, "One step", 2, "return a pair (vx, vy)", velocity_to_reach, trips,
-        [m.OFFSETS_REVERSED, m.ABS_OFFSETS, m.X_FOR_Y, m.NO_DT, TIMES_TIME],
+        [m.OFFSETS_REVERSED, m.ABS_OFFSETS, m.X_FOR_Y, m.NO_DT, TIMES_TIME, m.PARENTHESES],
     ),
     Exercise(
         "move_all", SHEET, "One step", 2, "change the bodies' positions", move_all, fleets,
-        [m.RETURN_IN_LOOP, m.X_FOR_Y, *m.TIMING], use=in_place, changes=["bodies"],
+        [m.RETURN_IN_LOOP, m.X_FOR_Y, *m.TIMING], use=in_place, changes=["bodies"], several=True,
     ),
     Exercise(
         "bounce_step", SHEET, "Keeping the numbers together", 3, "change the body", bounce_step, bounces,
-        [STUCK_BELOW, NO_REBOUND, *m.TIMING, m.X_FOR_Y],
+        [NO_BOUNCE, STUCK_BELOW, NO_REBOUND, *m.TIMING, m.X_FOR_Y],
         use=in_place, changes=["body"],
     ),
 ]  # fmt: skip

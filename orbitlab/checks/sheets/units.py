@@ -56,6 +56,6 @@ EXERCISES = [
     ),
     Exercise(
         "orbit_speed", SHEET, SCREEN, 2, "return one number", orbit_speed, orbits,
-        [m.SI_G, m.KM_FOR_M, m.NO_G, m.NO_ROOT], tolerance=ANY_G,
+        [m.SI_G, m.KM_FOR_M, m.NO_G, m.NO_ROOT], tolerance=ANY_G, several=True,
     ),
 ]  # fmt: skip
