@@ -7,8 +7,7 @@ import time
 from statistics import median
 
 from orbitlab import check
-from tests.checks.answers import RIGHT
-from tests.checks.test_verdicts import written
+from tests.checks.test_verdicts import RIGHT, written
 
 
 def milliseconds(answer):

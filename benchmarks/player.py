@@ -13,7 +13,7 @@ from tests.browser import lab as jupyterlab
 SETUP = """\
 from IPython.display import HTML, display
 from ipywidgets import interact
-from orbitlab import animate, explore, simulate, systems
+from orbitlab import Body, System, animate, explore, sandbox, simulate, systems
 from orbitlab.view.footage import shoot
 from orbitlab.view.look import choose
 from orbitlab.view.scene import Scene
@@ -26,6 +26,16 @@ def make(mass=1.0):
     system["Sun"].mass *= mass
     system.view["frames"] = 300
     return system
+
+def disk():
+    from cmath import rect
+    from random import Random
+    rng, bodies = Random(0), [Body("Sun", 10_000, radius=3)]
+    for k in range(49):
+        z = rect(rng.uniform(40, 160), rng.uniform(0, 6.28))
+        v = 1j * z * 100 / abs(z) ** 1.5
+        bodies.append(Body(f"Body {k}", 0.2, z.real, z.imag, v.real, v.imag, radius=0.3))
+    return System(bodies, G=1)
 
 def scene(mass=1.0):
     system = make(mass)
@@ -52,6 +62,9 @@ CELLS = {
     "animate": "animate(make())",
     "jshtml": "HTML(scene().animation.to_jshtml())",
     "sixty": "animate(make(), fps=60)",
+    "sandbox, 50 bodies": "sandbox(disk())",
+    "sandbox, 2,000 asteroids": "sandbox(systems.asteroid_belt())",
+    "animate, 2,000 asteroids": "animate(systems.asteroid_belt())",
     "explore": "explore(make, mass=(0.8, 1.5, 0.01))",
     "interact with pyplot": "interact(plotted, mass=(0.8, 1.5, 0.01));",
     "interact with our drawing": "interact(borrowed, mass=(0.8, 1.5, 0.01));",
@@ -107,6 +120,9 @@ def measure(notebook):
     print(f"First motion                 {ours:.3f} s, to_jshtml {theirs:.2f} s: {theirs / ours:.0f} times")
     print(f"Added to the notebook        {size:.0f} kB, to_jshtml {saved_size():,.0f} kB")
     print(f"Frames a second, of 60       {len(set(notebook.watch(show('sixty'), 4))) / 4:.1f}")
+
+    for name in [name for name in CELLS if "," in name]:
+        print(f"  of 30, {name:26}{len(set(notebook.watch(show(name), 5))) / 5:.1f}")
 
     show("explore")
     ours = median(timed("explore", NUDGE, "cell.querySelector('.picture').dataset.take") for _ in range(21))

@@ -11,15 +11,18 @@ from .units import G
 
 if TYPE_CHECKING:
     from .checks import check
-    from .engine import simulate
+    from .engine import Burn, simulate
     from .view.movie import export
     from .view.plots import plot_drift, plot_orbits
     from .view.prediction import predict
     from .view.shows import animate, animate_text, explore, play
     from .view.text import text_view
+    from .view.workbench import sandbox
 
 # These need numba, matplotlib or the widgets, which are slow to import.
 _ON_DEMAND = {
+    "Burn": ".engine",
+    "sandbox": ".view.workbench",
     "check": ".checks",
     "simulate": ".engine",
     "export": ".view.movie",
@@ -36,12 +39,12 @@ _ON_DEMAND = {
 __all__ = [
     "G", "Body", "System", "gravity_step", "simulate", "systems", "units",
     "animate", "animate_text", "explore", "play", "predict", "text_view", "check",
-    "load", "save", "export", "plot_drift", "plot_orbits",
+    "load", "save", "export", "plot_drift", "plot_orbits", "Burn", "sandbox",
 ]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("measure", "collisions"):
+    if name in ("measure", "collisions", "mars"):
         return import_module(f".{name}", __name__)
     if name not in _ON_DEMAND:
         raise AttributeError(f"module 'orbitlab' has no attribute {name!r}")

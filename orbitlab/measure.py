@@ -12,6 +12,8 @@ from .gravity import as_system
 
 def _states(source: Any) -> SimpleNamespace:
     """Masses, positions and velocities with the bodies on the last axis. Absorbed bodies weigh nothing."""
+    if isinstance(source, SimpleNamespace):
+        return source
     if hasattr(source, "positions"):
         names, masses, physics = source.names, source.masses, source.final
         (x, y), (vx, vy) = np.moveaxis(source.positions, -1, 0), np.moveaxis(source.velocities, -1, 0)
@@ -66,6 +68,14 @@ def center_of_mass(source: Any) -> np.ndarray:
     if not s.mass.any():
         raise ValueError("None of these bodies has any mass, so there is no center of mass.")
     return np.stack([_total(s.mass * s.x), _total(s.mass * s.y)], axis=-1) / s.mass.sum(axis=-1)[..., None]
+
+
+def totals(masses: np.ndarray, states: np.ndarray, G: float, softening: float) -> tuple[float, np.ndarray]:
+    """The energy and momentum of (N, 4) states. A momentum that is only round-off is given as zero."""
+    x, y, vx, vy = states.T
+    s = SimpleNamespace(mass=masses, x=x, y=y, vx=vx, vy=vy, G=G, softening=softening)
+    total = momentum(s)
+    return energy(s), np.where(abs(total) > 1e-10 * _total(masses * np.hypot(vx, vy)), total, 0)
 
 
 def drift(run: Any) -> dict[str, np.ndarray]:

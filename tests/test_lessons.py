@@ -51,6 +51,8 @@ def test_every_control_crosses_its_range_without_an_error(path, monkeypatch, tmp
         while players:
             player = players.pop()
             sliders += len(player.inputs)
+            if player.film.live:  # the sandbox has tests of its own
+                continue
             for control in [*player.controls.values(), *player.inputs] or [None]:
                 for value in settings(control) if control else [None]:
                     if control:

@@ -82,6 +82,10 @@ def test_lessons_and_sheets_link_both_ways(sheet):
     assert f"../notebooks/{sheet}.ipynb" in json.dumps(read("exercises", sheet))
 
 
+def test_the_course_has_its_56_exercises():
+    assert len(SHEETS) == 14 and len(EXERCISES) >= 56
+
+
 def test_every_pointer_is_a_heading_in_its_lesson():
     pointers = {(exercise.sheet, exercise.section) for exercise in EXERCISES.values()}
     pointers |= {m.section for e in EXERCISES.values() for m in (*e.mistakes, *GENERAL) if m.section}

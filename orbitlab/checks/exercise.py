@@ -1,12 +1,13 @@
 """What an exercise is made of, and parts for making its inputs."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
 from ..body import Body
 from .mistakes import Mistake
+from .result import Result
 
 Case = dict[str, Any]  # an answer's arguments, in order
 TYPED_PI = 1e-5  # a tolerance that allows for 3.1416
@@ -62,9 +63,36 @@ class Exercise:
     tolerance: float = 1e-7  # relative
     several: bool = False  # look for two mistakes at once? In a short formula, that finds coincidences.
     angle: bool = False  # are results a whole turn apart the same?
+    # Judges an open-ended task in place of a model. Such an answer may use the engine, and take longer.
+    score: Callable[[list[Case], list[Any]], Result] | None = None
 
     def cases(self, seed: int) -> list[Case]:
         return list(self.inputs(Random(f"{self.name} {seed}")))
+
+
+def formula(
+    name: str, where: tuple[str, str], points: int, wants: str, inputs: Callable[[Random], Iterable[Case]],
+    right: Callable[..., Any], wrong: dict[Mistake, Any], **options: Any,
+) -> Exercise:  # fmt: skip
+    """An exercise given by its right behavior, and by one wrong behavior or a list of them for each mistake."""
+    ways = {mistake.id: each if isinstance(each, list) else [each] for mistake, each in wrong.items()}
+    mistakes = [replace(m, ways=tuple({"variant": k} for k in range(len(ways[m.id])))) for m in wrong]
+
+    def model(physics: Any, *arguments: Any) -> Any:
+        return next((ways[id][physics.variant] for id in physics.made), right)(*arguments)
+
+    return Exercise(name, *where, points, wants, model, inputs, mistakes, **options)
+
+
+def varied(**first: tuple[float, float, float]) -> Callable[[Random], Iterable[Case]]:
+    """Inputs that are plain numbers. Give each as (a round value, lowest, highest)."""
+
+    def inputs(rng: Random) -> Iterable[Case]:
+        yield {name: float(value) for name, (value, _, _) in first.items()}
+        for _ in range(7):
+            yield {name: float(f"{rng.uniform(low, high):.3g}") for name, (_, low, high) in first.items()}
+
+    return inputs
 
 
 def signed(rng: Random, low: float = 1, high: float = 9) -> float:

@@ -1,6 +1,6 @@
 """Turns a record of what an answer did into a verdict."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import combinations
 from math import isfinite
@@ -14,7 +14,7 @@ from .exercise import RESULT, Case, Exercise, in_place, states
 from .mistakes import Mistake
 from .physics import Physics
 from .result import Result
-from .running import SECONDS, Seen, fresh, plain
+from .running import Seen, allowed_seconds, fresh, plain
 
 Theory = tuple[tuple[Mistake, ...], dict[str, Any]]  # some mistakes, and the parts of Physics that they replace
 GENERAL = {mistake.id: mistake for mistake in mistakes.GENERAL}
@@ -59,6 +59,9 @@ class _Trial:
         if (early := self._from_how_it_ran()) is not None:
             return early
 
+        if exercise.score:
+            return self._scored(exercise.score)
+
         # An answer may follow any of the right methods, but must keep to one.
         methods = [[right_values(exercise, case) for case in cases]]
         for parts in exercise.also_right:
@@ -78,6 +81,17 @@ class _Trial:
                 return result
         return self._unrecognized()
 
+    def _scored(self, score: Callable[[list[Case], list[Any]], Result]) -> Result:
+        for case, seen in zip(self.cases, self.seen, strict=True):
+            if "error" in seen:
+                return Result("error", "Your code stopped with an error.", example=f"{situation(case)}\n{seen['text']}")
+            result = seen["values"].get(RESULT)
+            if shape(result) != ["number"] * 2 or not all(map(isfinite, result)):
+                return self._named(
+                    mistakes.WRONG_SHAPE, f"Yours gives {words(result)}.", f" It should {self.exercise.wants}."
+                )
+        return score(self.cases, [seen["values"][RESULT] for seen in self.seen])
+
     def _agrees(self, k: int, values: Values, turns: bool = True) -> bool:
         got = self.seen[k].get("values")
         return got is not None and difference(self.exercise, got, values, turns) is None
@@ -96,7 +110,8 @@ class _Trial:
             if seen.get("error") == "NotImplementedError":
                 return Result("not attempted", "Replace `raise NotImplementedError()` with your own code.")
             if seen.get("error") == "TimeUp":
-                advice = f"It was still running after {SECONDS:g} seconds. Does every loop have a way to end?"
+                limit = allowed_seconds(self.exercise)
+                advice = f"It was still running after {limit:g} seconds. Does every loop have a way to end?"
                 return Result("error", advice, example=situation(case))
             if "spotted" in seen:
                 return self._named(GENERAL[seen["spotted"]], situation(case))
@@ -104,6 +119,8 @@ class _Trial:
                 return self._named(mistakes.DAMAGES, f"{situation(case)}\nit changed {seen['damaged']}.")
             if seen.get("error") == "TypeError" and ("for ^" in seen["text"] or "bitwise_xor" in seen["text"]):
                 return self._named(mistakes.CARET, f"{situation(case)}\n{seen['text']}")
+            if seen.get("error") == "UFuncTypeError" or "Cannot cast ufunc" in seen.get("text", ""):
+                return self._named(mistakes.INTEGERS, f"{situation(case)}\n{seen['text']}")
         return None
 
     def _from_form(self) -> Result | None:

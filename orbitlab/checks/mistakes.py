@@ -405,4 +405,9 @@ SHARED_LIST = mistake(
     "is made once and shared. Each object needs a new one.",
     ("01_straight_lines", "Keeping the numbers together"),
 )  # fmt: skip
-GENERAL = [CARET, PRINTS, NO_RETURN, UNCHANGED, DAMAGES, WRONG_SHAPE, BORROWED, SAME_OBJECT, SHARED_LIST]
+INTEGERS = mistake(
+    "integer-array", "an array of integers",
+    "An array made from whole numbers can hold only whole numbers, so the fractions are lost. Make one of floats.",
+    ("12_many_bodies", "From loops to arrays"),
+)  # fmt: skip
+GENERAL = [INTEGERS, CARET, PRINTS, NO_RETURN, UNCHANGED, DAMAGES, WRONG_SHAPE, BORROWED, SAME_OBJECT, SHARED_LIST]

@@ -27,11 +27,16 @@ class Result:
     mistake: str | None = None  # a short id, if the mistake is a known one
     example: str = ""  # one input that shows the trouble
     section: tuple[str, str] | None = None  # a lesson's file name, and a heading in it
+    partial: float = 0  # the share of the points earned by an answer that does not pass
     shown_in: int | None = field(default=None, compare=False)
 
     @property
     def passed(self) -> bool:
         return self.status == "right"
+
+    @property
+    def credit(self) -> float:
+        return 1.0 if self.passed else self.partial
 
     @property
     def pointer(self) -> str:

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from ..body import Body
+from ..gravity import System
 from ..mishaps import explain
 from . import mistakes
 from .exercise import Case, Exercise, Spotted
@@ -30,6 +31,10 @@ _OFF_LIMITS = tuple(str(path) for path in (_HERE.parent / "engine", _HERE / "phy
 
 class TimeUp(BaseException):
     """Not an Exception, so that an answer's own `except Exception` does not swallow it."""
+
+
+def allowed_seconds(exercise: Exercise) -> float:
+    return 15 * SECONDS if exercise.score else SECONDS
 
 
 def plain(value: Any, depth: int = 3) -> Any:
@@ -53,6 +58,8 @@ def fresh(value: Any, body: Any = copy) -> Any:
     """A copy of an input. `body` makes the copy of each Body."""
     if isinstance(value, list):
         return [fresh(item, body) for item in value]
+    if isinstance(value, System):
+        return value.copy()
     return body(value) if isinstance(value, Body) else copy(value)
 
 
@@ -106,7 +113,7 @@ def observe(exercise: Exercise, answer: Any, cases: list[Case]) -> list[Seen]:
             quiet.enter_context(_swapped(shell.display_pub, "publish", lambda *_, **__: printed.write(" ")))
         try:
             worker.start()
-            worker.join(SECONDS)
+            worker.join(allowed_seconds(exercise))
         finally:
             stop.set()
             _end(worker)
@@ -131,7 +138,7 @@ def _attempt(exercise: Exercise, answer: Any, case: Case) -> Seen:
             borrowed.append(True)
 
     try:
-        sys.setprofile(watch)
+        sys.setprofile(None if exercise.score else watch)
         try:
             values = exercise.use(answer, **given)
         finally:

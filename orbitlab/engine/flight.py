@@ -1,6 +1,6 @@
 """A run in progress: it feeds the compiled loops a little work at a time, and merges bodies that touch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +12,7 @@ from ..body import Body
 from ..collisions import merge
 from ..gravity import System
 from . import kernels
+from .burns import Burn, checked
 from .kernels import Array
 
 PULLS_AT_A_TIME = 10_000_000  # some tens of milliseconds, since compiled code ignores Interrupt
@@ -74,7 +75,13 @@ class Flight:
     """
 
     def __init__(
-        self, system: System, times: Array, method: str = "accurate", dt: float = 0, trace: bool = False
+        self,
+        system: System,
+        times: Array,
+        method: str = "accurate",
+        dt: float = 0,
+        burns: Iterable[Burn] = (),
+        trace: bool = False,
     ) -> None:
         self.system, self.method, self.dt = system, method, dt
         # Gravity runs the same both ways, so going back in time is going forward with velocities reversed.
@@ -82,7 +89,8 @@ class Flight:
         self.times = np.abs(times)
         self.samples = np.full((2, len(times), len(system), 2), np.nan)
         self.filled = self.work = 0
-        self.clock = np.zeros(6)
+        self.clock = np.zeros(7)
+        self.burns = checked(burns, system, times[-1])
         self.events: list[Merger] = []
         self.trace: list[Array] | None = [] if trace else None
         self.facts = [(b.name, b.mass, getattr(b, "radius", 0), getattr(b, "color", None)) for b in system]
@@ -104,10 +112,15 @@ class Flight:
         (name, mass, radius, color), (x, y, vx, vy) = self.facts[index], values
         return Body(name, mass, x, y, vx, vy, radius, color)
 
-    def advance(self) -> None:
+    def extend(self, t: float) -> None:
+        """Carry on to one more sample, in place of those so far."""
+        self.times, self.filled, self.samples = np.array([t]), 0, np.full((2, 1, len(self.facts), 2), np.nan)
+
+    def advance(self, allowance: int = PULLS_AT_A_TIME) -> None:
+        self.clock[kernels.UNTIL] = self.burns[0].t if self.burns else np.inf
         pairs = len(self.columns) * (max(self.massive, self.solid) + 3) // 2
         pulls = pairs * (30 if self.method == "accurate" else 2)  # to a step
-        budget = 1 + PULLS_AT_A_TIME // pulls
+        budget = 1 + allowance // pulls
         shared: tuple[Any, ...] = (self.state, self.massive, self.solid, self.system.softening, self.clock)
         shared += (self.times, self.filled, self.samples, self.columns)
         if self.method == "accurate":
@@ -125,8 +138,19 @@ class Flight:
             raise PointsMeet(a, b, self.now)
         if not np.isfinite(self.state).all():
             raise ValueError("These numbers are too large or too small to compute with. Check their units.")
-        if status == kernels.TOUCHING:
-            self._merge()
+        if status == kernels.HALTED:
+            if kernels.time_left(self.clock):
+                self._merge()
+            else:
+                self._burn()
+
+    def _burn(self) -> None:
+        burn = self.burns.pop(0)
+        for column in np.flatnonzero(self.columns == self.system.names.index(burn.name)):  # none, if it crashed
+            self.state[kernels.VX : kernels.VY + 1, column] += burn.change(
+                *self.state[kernels.VX : kernels.VY + 1, column]
+            )
+        self.clock[kernels.ALIGNED] = not self.system.softening
 
     def _interruptibly(self, work: Callable[[], Any]) -> Any:
         """When even one step is too long to wait for, take it on a thread that can be told to stop."""

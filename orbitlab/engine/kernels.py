@@ -23,9 +23,11 @@ CHANGE = 20  # rows 20 to 23: the best estimate
 STOP = 24  # another thread sets this row to abandon the work
 ROWS = 25
 
-NOW, NOW_CARRY, LONGEST, ALIGNED, FIRST, SECOND = range(6)  # entries of `clock`. The last two are points that met.
+NOW, NOW_CARRY, LONGEST, ALIGNED, UNTIL, FIRST, SECOND = range(
+    7
+)  # entries of `clock`. The last two are points that met.
 EULER, EULER_CROMER, LEAPFROG, RK4 = range(4)
-RUNNING, DONE, TOUCHING, COLLAPSED = 0, 1, 2, 3
+RUNNING, DONE, HALTED, COLLAPSED = range(4)  # it halts when bodies touch, and at the time UNTIL
 
 STEP = 0.15  # of the shortest fall time or fly-by time of any pair
 COLLAPSE = 3e-14  # of the longest step so far. Closer passes than this lose the orbit to round-off.
@@ -280,6 +282,12 @@ def add(total: float, carry: float, change: float) -> tuple[float, float]:
 
 
 @exact
+def time_left(clock: Array) -> float:
+    left = (clock[UNTIL] - clock[NOW]) - clock[NOW_CARRY]
+    return left if left > 1e-15 * clock[NOW] else 0.0
+
+
+@exact
 def record(state: Array, samples: Array, sample: int, columns: Indices, changed: bool) -> None:
     for row in range(4):
         for i in range(state.shape[1]):
@@ -302,10 +310,10 @@ def advance_accurately(
         pull_here(state, massive, softening)
         quickest, clock[FIRST], clock[SECOND] = quickest_pair(state, massive, softening)
         if not STEP * quickest > COLLAPSE * clock[LONGEST]:
-            return COLLAPSED if safe_time(state, solid, 1.0) else TOUCHING, sample, steps
+            return COLLAPSED if safe_time(state, solid, 1.0) else HALTED, sample, steps
         step = min(STEP * quickest, times[-1])
         clock[LONGEST] = max(clock[LONGEST], step)
-        step = safe_time(state, solid, step)
+        step = safe_time(state, solid, min(step, time_left(clock)))
 
         # A sample is reached by a side step that is thrown away, so samples never alter the run.
         while True:
@@ -321,7 +329,7 @@ def advance_accurately(
             if budget <= 0:
                 return RUNNING, sample, steps
         if step == 0:
-            return TOUCHING, sample, steps
+            return HALTED, sample, steps
 
         extrapolate(state, massive, softening, step)
         for row in range(4):
@@ -352,7 +360,9 @@ def advance_by_dt(
                 return DONE, sample, steps
             continue
 
-        step, share = min(dt, (times[-1] - clock[NOW]) - clock[NOW_CARRY]), inf
+        step, share = min(dt, (times[-1] - clock[NOW]) - clock[NOW_CARRY], time_left(clock)), inf
+        if step == 0:
+            return HALTED, sample, steps
         if solid or clock[ALIGNED]:  # try the step, to see whether anything meets in it
             fixed_step(state, massive, softening, method, step, False)
             share = first_contact(state, solid, partner)
@@ -375,5 +385,5 @@ def advance_by_dt(
         clock[NOW], clock[NOW_CARRY] = add(clock[NOW], clock[NOW_CARRY], step)
         steps, budget = steps + 1, budget - 1
         if share <= 1:
-            return TOUCHING, sample, steps
+            return HALTED, sample, steps
     return RUNNING, sample, steps

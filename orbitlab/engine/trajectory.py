@@ -1,6 +1,6 @@
 """simulate(), and the record that it returns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -9,6 +9,7 @@ import numpy as np
 from .. import guards
 from ..gravity import System, as_system
 from ..progress import Progress
+from .burns import Burn
 from .flight import FIXED_STEP, Flight, Merger
 from .kernels import Array
 
@@ -67,7 +68,12 @@ def check_size(bodies: int, samples: int) -> None:
 
 
 def simulate(
-    system: System, duration: float, samples: int = 1000, method: str = "accurate", dt: float | None = None
+    system: System,
+    duration: float,
+    samples: int = 1000,
+    method: str = "accurate",
+    dt: float | None = None,
+    burns: Sequence[Burn] = (),
 ) -> Trajectory:
     """Run a copy of `system` for `duration`, which may be negative, recording both ends and `samples` in all.
 
@@ -80,7 +86,7 @@ def simulate(
     check_size(len(system), samples)
 
     times = np.linspace(0, duration, samples)
-    flight = Flight(system, times, method, _checked_step(method, dt, duration))
+    flight = Flight(system, times, method, _checked_step(method, dt, duration), burns)
     with Progress("Simulating") as progress:
         while not flight.done:
             progress.update(flight.now / (duration or 1))
@@ -97,7 +103,7 @@ def simulate(
 def _survivors(flight: Flight, last: Array) -> System:
     system = flight.system
     bodies = [flight.body(i, last[i].tolist()) for i in sorted(flight.columns.tolist())]
-    view = {option: value for option, value in system.view.items() if option != "date"}
+    view = {option: value for option, value in system.view.items() if option not in ("date", "burns")}
     return System(bodies, system.G, system.softening, view)
 
 

@@ -62,5 +62,5 @@ def seven_bodies(n: int = 7, seed: int = 0) -> System:
         Body(f"Body {k}", rng.uniform(10, 50), rng.uniform(-160, 160), rng.uniform(-160, 160))
         for k in range(1, guards.count(n, "The number of bodies", 1, 2000) + 1)
     ]
-    view = {"duration": 2400, "frames": 600, "size": (500, 500), "extent": 200, "center": (0, 0), "trail": 0.2}
-    return System(bodies, G=0.4, softening=10, view=view | {"names": False})
+    view = {"duration": 2400, "frames": 600, "size": (500, 500), "extent": 200, "center": (0, 0), "trail": 0.35}
+    return System(bodies, G=0.4, softening=10, view=view | {"names": False, "colors": "speed", "center_of_mass": True})

@@ -53,7 +53,7 @@ def trojans() -> System:
     planet = _circling("Planet", 10, sun, 100)
     pace = sqrt(1 + planet.mass / sun.mass)
     camps = [_circling(name, 0, sun, 100, radians(angle), pace) for name, angle in [("Ahead", 80), ("Behind", -45)]]
-    return _toy([sun, planet, *camps], 820, frames=900, trail=0.02)
+    return _toy([sun, planet, *camps], 820, frames=900, trail=1, rotate="Planet", extent=125, center=(0, 0))
 
 
 def ellipses() -> System:

@@ -37,7 +37,8 @@ def arenstorf() -> System:
         Body("Moon", share, x=1 - share, vy=1 - share, color="silver"),
         Body("Craft", 0, x=0.994, vy=-1.0075851063790824, color="orange"),
     ]
-    return System(bodies, G=1, view={"duration": 17.065216560157964, "frames": 600, "trail": 1})
+    turning = {"rotate": "Moon", "extent": 1.3, "center": (0, 0)}
+    return System(bodies, G=1, view={"duration": 17.065216560157964, "frames": 600, "trail": 1} | turning)
 
 
 def burrau() -> System:

@@ -104,7 +104,7 @@ def _check_header(header: list[str]) -> None:
             )
 
 
-def _number_reader(cells: list[str]) -> Callable[[str, str], float]:
+def number_reader(cells: list[str]) -> Callable[[str, str], float]:
     """Reads numbers with whichever decimal mark this file's own numbers show that it uses."""
 
     def tidy(cell: str) -> str:
@@ -140,7 +140,7 @@ def _number_reader(cells: list[str]) -> Callable[[str, str], float]:
 def _system(rows: list[Row]) -> System:
     if not rows:
         raise ValueError("there are no bodies under the header.")
-    number = _number_reader([cell for _, row in rows for key, cell in row.items() if key not in ("name", "color")])
+    number = number_reader([cell for _, row in rows for key, cell in row.items() if key not in ("name", "color")])
     bodies = []
     physics: dict[str, float] = {}
     for line, row in rows:
@@ -181,7 +181,7 @@ def _universe(text: str) -> System:
     lines = [(k, line.split()) for k, line in enumerate(text.splitlines(), 1) if line.strip()]
     if len(lines[0][1]) > 1:  # the count and the radius on one line
         lines[:1] = [(lines[0][0], [word]) for word in lines[0][1]]
-    count, number = int(lines[0][1][0]), _number_reader([])
+    count, number = int(lines[0][1][0]), number_reader([])
     rows = lines[2 : 2 + count]
     if len(rows) < count or not count:
         raise ValueError(f"line {lines[0][0]}: the count is {count}, but {len(rows)} bodies follow.")

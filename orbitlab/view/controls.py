@@ -20,7 +20,7 @@ SWITCHES = {
 NOBODY = "nobody"
 
 
-def view_controls(look: Look, names: list[str]) -> dict[str, Any]:
+def view_controls(look: Look, names: list[str] | None) -> dict[str, Any]:
     """Controls for how a scene is shown, by the option that each sets."""
     layout = widgets.Layout()  # shared, because every widget is a round of messages
     power = log10(look.zoom)
@@ -34,14 +34,14 @@ def view_controls(look: Look, names: list[str]) -> dict[str, Any]:
             readout_format=".3r",
             layout=layout,
         ),
-        "follow": widgets.Dropdown(
-            options=followable(names), value=look.follow or "", description="Follow", layout=layout
-        ),
     }
+    if names is not None:
+        options, value = followable(names), look.follow or ""
+        controls["follow"] = widgets.Dropdown(options=options, value=value, description="Follow", layout=layout)
     style = widgets.widget_bool.CheckboxStyle()
     for option, label in SWITCHES.items():
-        value = bool(getattr(look, option))
-        controls[option] = widgets.Checkbox(value, description=label, indent=False, layout=layout, style=style)
+        ticked = bool(getattr(look, option))
+        controls[option] = widgets.Checkbox(ticked, description=label, indent=False, layout=layout, style=style)
     return controls
 
 

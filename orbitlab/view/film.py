@@ -21,7 +21,13 @@ class Film(ABC):
     kind = "picture"  # or "text", whose frames are HTML
     in_order = False  # can a frame only be reached through those before it?
     repeat = True
+    live = False  # does it want to hear of the pointer, and of which frame is on show?
+    memory = 900  # how many frames of an endless film the browser keeps
     animation: FuncAnimation | None = None
+
+    def hear(self, message: dict[str, Any], current: bool) -> bool:
+        """Take note of a message from the browser, which may be about an old take. True starts a new take."""
+        return False
 
     @abstractmethod
     def draw(self, frame: int) -> bytes | None:

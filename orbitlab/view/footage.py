@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from ..gravity import System, as_body, gravity_step
 from ..measure import two_body_orbit
 from ..mishaps import explain
 from . import readouts
-from .look import Look, framed, heaviest
+from .look import Look, framed, heaviest, traced
 
 if TYPE_CHECKING:
     from ..engine import Merger
@@ -30,12 +31,21 @@ class Footage:
     t: np.ndarray  # one entry a frame
     positions: np.ndarray
     velocities: np.ndarray
-    fine_t: np.ndarray  # every step as well, so that trails do not cut corners
+    traced: list[int]  # the bodies that are drawn in detail, heaviest first
+    fine_t: np.ndarray  # their positions at every step as well, so that trails do not cut corners
     fine: np.ndarray
     events: list["Merger"] = field(default_factory=list)
     note: str = ""
     right: np.ndarray | None = None  # like `fine`, from gravity_step
     kicks: np.ndarray | None = None  # the accelerations that a student's step gave, at each frame
+
+    @cached_property
+    def names(self) -> list[str]:
+        return self.system.names
+
+    @cached_property
+    def first_sizes(self) -> np.ndarray:
+        return np.array([(body.mass, getattr(body, "radius", 0) ** 3) for body in self.system], dtype=float).T
 
     def forces(self, frame: int) -> np.ndarray:
         masses, here = self.sizes(frame)[0], np.isfinite(self.positions[frame, :, 0])
@@ -52,8 +62,7 @@ class Footage:
 
     def sizes(self, frame: int) -> tuple[np.ndarray, np.ndarray]:
         """Every body's mass and radius at a frame."""
-        masses = np.array([body.mass for body in self.system], dtype=float)
-        volumes = np.array([getattr(body, "radius", 0) for body in self.system], dtype=float) ** 3
+        masses, volumes = self.first_sizes.copy()
         for _, survivor, absorbed in self.mergers(frame):
             masses[survivor] += masses[absorbed]
             volumes[survivor] += volumes[absorbed]
@@ -61,17 +70,13 @@ class Footage:
 
     def mergers(self, frame: int) -> list[tuple[float, int, int]]:
         """The time, survivor and absorbed body of each merger up to a frame."""
-        index = {name: i for i, name in enumerate(self.system.names)} if self.events else {}
+        index = {name: i for i, name in enumerate(self.names)} if self.events else {}
         now = abs(self.t[frame])
         return [(e.t, index[e.survivor], index[e.absorbed]) for e in self.events if abs(e.t) <= now]
 
-    def track(self, name: str | None, positions: np.ndarray) -> np.ndarray:
-        """The (samples, 1, 2) positions of a body, and then of whatever absorbs it. Zero for no body."""
-        if name is None:
-            return np.zeros((len(positions), 1, 2))
-        track = positions[:, [self.system.names.index(name)]]
-        heir = next((event.survivor for event in self.events if event.absorbed == name), None)
-        return track if heir is None else np.where(np.isnan(track), self.track(heir, positions), track)
+    def fast(self) -> float:
+        """A speed that few bodies pass."""
+        return float(np.nanpercentile(np.linalg.norm(self.velocities[:: 1 + len(self.t) // 50], axis=2), 90))
 
     def escaping(self, frame: int, i: int) -> bool:
         """Is a body unbound from all the rest, taken together, and on its way out?"""
@@ -85,14 +90,14 @@ class Footage:
         return x * vx + y * vy > 0 and not two_body_orbit(body, others, self.system.G).bound
 
     def news(self, frame: int) -> list[str]:
-        names = self.system.names
-        return [
-            f"{names[absorbed]} hit {names[survivor]} {readouts.moment(t, self.look)}"
-            for t, survivor, absorbed in self.mergers(frame)[-3:]
-        ]
+        """Captions for the latest mergers and burns."""
+        items = [(e.t, f"{e.absorbed} hit {e.survivor}") for e in self.events]
+        items += [(burn.t, f"{burn.name} burned") for burn in self.look.burns]
+        past = sorted((item for item in items if abs(item[0]) <= abs(self.t[frame])), key=lambda item: abs(item[0]))
+        return [f"{what} {readouts.moment(t, self.look)}" for t, what in past[-3:]]
 
     def describe(self) -> str:
-        names = self.system.names
+        names = self.names
         listed = ", ".join(names) if len(names) <= 12 else f"{len(names):,} bodies"
         return self.look.description or f"Animation of {listed}."
 
@@ -100,8 +105,9 @@ class Footage:
 def shoot(system: System, look: Look, step: Step | None, shape: tuple[int, int]) -> Footage:
     """Run the system by the engine or by `step`, and frame the result for a window of this shape."""
     footage = _simulated(system, look) if step is None else _stepped(system, look, step)
-    points = footage.positions if footage.right is None else footage.right
-    radii = footage.sizes(0)[1][:, None]
+    points, radii = footage.positions, footage.sizes(0)[1][:, None]
+    if footage.right is not None:
+        points, radii = footage.right, radii[footage.traced]
     points = np.concatenate([points, points[:1] - radii, points[:1] + radii])
     footage.look = framed(footage.look, points, shape)
     return footage
@@ -113,7 +119,7 @@ def _simulated(system: System, look: Look) -> Footage:
 
     check_size(len(system), look.frames + 1)
     t = np.linspace(0, look.duration, look.frames + 1)
-    flight, note = Flight(system, t, trace=True), ""
+    flight, note = Flight(system, t, burns=look.burns, trace=True), ""
     assert flight.trace is not None
     try:
         while not flight.done and not note:
@@ -133,15 +139,17 @@ def _simulated(system: System, look: Look) -> Footage:
     positions, velocities = flight.samples[:, :frames]
     steps = np.concatenate(flight.trace)
     fine_t, order = np.unique(np.concatenate([abs(t[:frames]), steps[:, 0]]), return_index=True)
-    fine = np.concatenate([positions, steps[:, 1:].reshape(-1, len(system), 2)])[order]
-    return Footage(
-        system, look, t[:frames], positions, velocities * flight.direction, fine_t, fine, flight.events, note
-    )
+    chosen = traced(system, look)
+    fine = np.concatenate([positions[:, chosen], steps[:, 1:].reshape(-1, len(system), 2)[:, chosen]])[order]
+    velocities = velocities * flight.direction
+    return Footage(system, look, t[:frames], positions, velocities, chosen, fine_t, fine, flight.events, note)
 
 
 def _stepped(system: System, look: Look, step: Step) -> Footage:
     if not callable(step):
         raise TypeError("step must be the function itself: write step=my_step, with no parentheses after it.")
+    if look.burns:
+        raise TypeError("burns cannot be used with step=. Change the velocity inside your step function.")
     per_frame = abs(look.duration) / look.frames
     dt = look.dt or per_frame / 20
     stride = max(1, round(per_frame / dt))
@@ -161,12 +169,13 @@ def _stepped(system: System, look: Look, step: Step) -> Footage:
     if not note and (states == states[0]).all() and states[0, :, 2:].any():
         note = "Nothing moved. The step function must change the bodies that it is given."
     t = np.arange(len(states)) * dt
+    chosen = traced(system, look)
     fine, velocities = states[..., :2], states[..., 2:]
     kicks = np.diff(velocities, axis=0, append=velocities[-1:]) / dt
     kicks[-1] = kicks[max(len(kicks) - 2, 0)]
     return Footage(
-        system, look, t[::stride], fine[::stride], velocities[::stride], abs(t), fine,
-        note=note, right=right, kicks=kicks[::stride],
+        system, look, t[::stride], fine[::stride], velocities[::stride], chosen, abs(t), fine[:, chosen],
+        note=note, right=None if right is None else right[:, chosen], kicks=kicks[::stride],
     )  # fmt: skip
 
 

@@ -26,7 +26,13 @@ def blend(color: Color, white: float) -> Color:
     return r, g, b
 
 
-def colors_of(system: System) -> list[Color]:
+def by_speed(speeds: np.ndarray, fast: float) -> np.ndarray:
+    """(N, 3) colors: bluer when slower, and redder for later bodies."""
+    pace = np.nan_to_num(speeds / (fast or 1)).clip(0, 1)
+    return np.column_stack([np.linspace(0.25, 1, len(speeds)), np.full(len(speeds), 0.55), 1 - 0.85 * pace])
+
+
+def colors_of(system: System) -> np.ndarray:
     """Each body's color, lightened if it would be lost against the sky."""
     colors = []
     for i, body in enumerate(system):
@@ -40,7 +46,7 @@ def colors_of(system: System) -> list[Color]:
             ) from None
         light = 0.3 * r + 0.59 * g + 0.11 * b
         colors.append(blend((r, g, b), (0.5 - light) / (1 - light) if light < 0.5 else 0))
-    return colors
+    return np.array(colors)
 
 
 @lru_cache(maxsize=1024)
@@ -116,4 +122,19 @@ class Layer:
         self.artist.set_facecolor(np.array(faces))  # type: ignore[arg-type]
         self.artist.set_edgecolor(np.array(edges))  # type: ignore[arg-type]
         self.artist.set_linewidth(np.array(widths) * 0.72)
+        return self.artist
+
+
+class Specks:
+    """Thousands of small bodies: one shape, drawn in many places."""
+
+    def __init__(self, axes: Axes, box: Bbox) -> None:
+        self.artist = Layer(axes, box, animated=True).artist
+        self.artist.set(linewidth=0, edgecolor="none")
+
+    def commit(self, points: np.ndarray, colors: np.ndarray, radius: float) -> PathCollection:
+        self.artist.set_paths([Path(np.asarray(Path.unit_regular_polygon(6).vertices) * radius)])
+        self.artist.set_offsets(points)
+        # One color lets matplotlib draw the shape once and stamp it.
+        self.artist.set_facecolor(colors[:1] if (colors == colors[:1]).all() else colors)  # type: ignore[arg-type]
         return self.artist

@@ -28,6 +28,10 @@ class Look:
     closeup: float = 0
     zoom: float = 1
     follow: str | None = None
+    rotate: str | None = None
+    colors: str = "own"
+    center_of_mass: bool = False
+    burns: Any = ()
     trail: float = 0.3
     guides: str | None = None
     trails: bool = True
@@ -46,6 +50,7 @@ OPTIONS = [field.name for field in fields(Look)]
 CHOICES = {
     "guides": (None, "paths", "ellipses"),
     "distances": (False, True, "km"),
+    "colors": ("own", "speed"),
     "units": ("course", "SI", "plain"),
 }
 
@@ -82,7 +87,7 @@ def _checked(option: str, value: Any, system: System) -> Any:
             return tuple(guards.count(part, what, 200, 2000) for part in value)
         case "grid":
             return tuple(guards.count(part, what, 3, 500) for part in value)
-        case "follow" if value is not None:
+        case "follow" | "rotate" if value is not None:
             return system[getattr(value, "name", value)].name
         case "date" if value is not None:
             return str(datetime.fromisoformat(str(value)))
@@ -96,7 +101,15 @@ def units_of(G: float) -> str:
 
 def heaviest(system: System) -> list[int]:
     """The indices of the bodies that are drawn in detail, heaviest first."""
-    return sorted(range(len(system)), key=lambda i: -system[i].mass)[:DETAILED]
+    masses = [body.mass for body in system]
+    order = sorted(range(len(masses)), key=lambda i: -masses[i])
+    return order if len(order) <= DETAILED else [i for i in order[:DETAILED] if masses[i]] or order[:1]
+
+
+def traced(system: System, look: Look) -> list[int]:
+    """Those, and any other that the camera needs."""
+    needed = [system.names.index(name) for name in (look.follow, look.rotate) if name]
+    return list(dict.fromkeys(heaviest(system) + needed))
 
 
 def _good_duration(system: System) -> float:

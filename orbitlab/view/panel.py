@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.transforms import Bbox
 
 from . import readouts
-from .ink import WHITE, Color, Layer, blend, lettering
+from .ink import WHITE, Color, Layer, Specks, blend, lettering
 from .look import Look
 from .trails import POINTS, SHADES
 
@@ -20,6 +20,8 @@ class Moment:
     """What there is to draw at one frame. Vectors are complex numbers, x + iy."""
 
     positions: np.ndarray
+    colors: np.ndarray
+    detailed: list[int]
     dots: np.ndarray  # the least radius at which to draw each body, in pixels
     radii: np.ndarray
     labels: dict[int, list[str]]
@@ -29,16 +31,18 @@ class Moment:
     forces: dict[int, complex]  # in pixels
     impacts: list[tuple[int, complex]]
     star: int | None
+    center_of_mass: complex | None
 
 
 class Panel:
-    def __init__(self, axes: Axes, box: Bbox, extent: float, look: Look, colors: list[Color]) -> None:
-        self.box, self.look, self.colors = box, look, colors
+    def __init__(self, axes: Axes, box: Bbox, extent: float, look: Look) -> None:
+        self.box, self.look = box, look
         self.x0, self.y0, self.x1, self.y1 = map(float, box.extents)
         self.scale = min(box.width, box.height) / 2 / extent * look.zoom
         self.center = complex(*look.center) if look.center and not look.follow else 0j
         self.middle = complex(self.x0 + self.x1, self.y0 + self.y1) / 2
         self.backdrop = Layer(axes, box, animated=False)
+        self.specks = Specks(axes, box)
         self.layer = Layer(axes, box, animated=True)
 
     def pixels(self, places: np.ndarray) -> np.ndarray:
@@ -47,13 +51,17 @@ class Panel:
         z = z * (FAR / np.maximum(abs(z), FAR)) + self.middle
         return np.stack([z.real, z.imag], axis=-1)
 
+    def place(self, x: float, y: float) -> complex:
+        """The position that a pixel shows."""
+        return (complex(x, y) - self.middle) / self.scale + self.center
+
     def holds(self, points: np.ndarray, margin: np.ndarray | float = 0) -> np.ndarray:
         x, y = points[..., 0], points[..., 1]
         return (x > self.x0 - margin) & (x < self.x1 + margin) & (y > self.y0 - margin) & (y < self.y1 + margin)
 
-    def draw_backdrop(self, guides: list[tuple[int, np.ndarray]], alpha: float) -> None:
-        for i, guide in guides:
-            self.backdrop.line(self.pixels(guide), self.colors[i], alpha)
+    def draw_backdrop(self, guides: list[tuple[Color, np.ndarray]], alpha: float) -> None:
+        for color, guide in guides:
+            self.backdrop.line(self.pixels(guide), color, alpha)
         length, label = readouts.scale_bar(110 / self.scale, self.look)
         left, right, y = self.x0 + 14, self.x0 + 14 + length * self.scale, self.y0 + 13
         self.backdrop.line([(left, y + 4), (left, y), (right, y), (right, y + 4)], WHITE, 0.7)
@@ -64,7 +72,8 @@ class Panel:
 
         Bodies within `crowded` of the center are left to the close-up, apart from the star.
         """
-        layer, colors = self.layer, self.colors
+        layer = self.layer
+        colors = self.colors = {i: tuple(moment.colors[i].tolist()) for i in moment.detailed}
         points = self.pixels(moment.positions)
         radii = np.minimum(np.maximum(moment.dots, moment.radii * self.scale), FAR)
         seen = self.holds(points, radii)
@@ -78,9 +87,15 @@ class Panel:
         for i, place in moment.impacts:
             for slant in (np.array([(-4, -4), (4, 4)]), np.array([(-4, 4), (4, -4)])):
                 layer.line(self.pixels(np.array(place)) + slant, colors[i], width=2)
+        small = drawn & (moment.radii * self.scale < 3)
+        small[moment.detailed] = False
+        self.specks.commit(points[small], moment.colors[small], 1.2 if len(small) > 300 else 2.6)
         at, sizes = points.tolist(), radii.tolist()
-        for i in np.flatnonzero(drawn).tolist():
-            self._body(at[i], sizes[i], colors[i], moment.star == i, sizes[i] > 1.01 * moment.dots[i])
+        for i in np.flatnonzero(drawn & ~small).tolist():
+            self._body(at[i], sizes[i], tuple(moment.colors[i]), moment.star == i, sizes[i] > 1.01 * moment.dots[i])
+        if moment.center_of_mass is not None:
+            for arm in (np.array([(-7, 0), (7, 0)]), np.array([(0, -7), (0, 7)])):
+                layer.line(self.pixels(np.array(moment.center_of_mass)) + arm, WHITE, width=1.4)
         arrows: dict[int, list[complex]] = {i: [] for i in moment.labels}
         for vectors, scale, solid in ((moment.velocities, self.scale, False), (moment.forces, 1, True)):
             for i, vector in vectors.items():

@@ -15,11 +15,10 @@ from matplotlib.animation import FuncAnimation
 from ..mishaps import explain
 from . import controls
 from .film import Film
-from .look import MAX_FRAMES, heaviest
+from .look import MAX_FRAMES
 from .scene import Scene
 from .session import Home, in_notebook
 
-ENDLESS_FRAMES = 900  # how far back an endless film can be scrubbed
 REPLY_SECONDS = 0.04  # of drawing, at the most, before sliders get their turn
 
 
@@ -33,7 +32,7 @@ class Screen(anywidget.AnyWidget):
 class Player:
     """Shows the film that `make` returns, and makes it again whenever one of `inputs` changes.
 
-    `make` is given the last film, or None. `sliders` are shown; `inputs` are only watched.
+    `make` is given the last film, or None. `sliders` are shown; `inputs` are only watched; `rows` are only shown.
     """
 
     sharpness = 1.0  # learned from the browser
@@ -44,6 +43,7 @@ class Player:
         first: Film | Exception,
         sliders: dict[str, Any] | None = None,
         inputs: Iterable[Any] = (),
+        rows: Iterable[Any] = (),
     ) -> None:
         self.make, self.film = make, None if isinstance(first, Exception) else first
         self.sliders = sliders or {}
@@ -56,12 +56,13 @@ class Player:
         self.inputs = [c for c in (*self.sliders.values(), *inputs) if isinstance(c, widgets.Widget)]
         for control in self.inputs:
             control.observe(self._input_changed, "value")
-        rows = [widgets.HBox([c for c in self.sliders.values() if c in self.inputs])] if self.sliders else []
+        if self.sliders:
+            rows = [widgets.HBox([c for c in self.sliders.values() if c in self.inputs]), *rows]
         self.widget = widgets.VBox([self.screen, *rows], _dom_classes=["orbitlab-player"])
         if isinstance(first, Exception):
             self._fail(first)
         else:
-            self._announce(rewind=True)
+            self.announce(rewind=True)
         if in_notebook():
             self._display()
         self._offer_controls()
@@ -94,14 +95,15 @@ class Player:
         bundle["text/plain"] = f"{description}\n{self.note}".strip()
         display(bundle, raw=True, metadata={"image/png": {"alt": description}})
 
-    def _announce(self, rewind: bool) -> None:
+    def announce(self, rewind: bool) -> None:
+        """Start a new take of the film."""
         film = self.film
         assert film is not None
         self.takes, self.failed = self.takes + 1, False
         # Sent unasked, so that a new picture moves, and a slider is answered, without a second trip.
         unasked = min(3 if self.takes == 1 else 1 if rewind else 0, film.frames or 3)
         first = list(takewhile(bool, map(film.draw, range(unasked))))
-        keep = min(film.frames or ENDLESS_FRAMES, 2 * MAX_FRAMES + 1)
+        keep = min(film.memory if film.live else film.frames or film.memory, 2 * MAX_FRAMES + 1)
         with self.screen.hold_sync():
             self.screen.note = film.note
             self.screen.take = {
@@ -116,6 +118,7 @@ class Player:
                 "width": film.size[0],
                 "height": film.size[1],
                 "kind": film.kind,
+                "live": film.live,
                 "description": film.description,
             }
 
@@ -131,9 +134,9 @@ class Player:
         film = self.film
         if film is None or self.failed:
             return
-        if request.get("restart"):
-            return self._announce(rewind=True)
-        if request["take"] != self.takes:
+        if film.hear(request, request.get("take") == self.takes) or request.get("restart"):
+            return self.announce(rewind=True)
+        if request["take"] != self.takes or "start" not in request:
             return
         Player.sharpness = 1.5 if request.get("pixel_ratio", 1) >= 1.4 else 1.0
         if isinstance(film, Scene) and film.sharpness != Player.sharpness:
@@ -162,10 +165,11 @@ class Player:
         try:
             self.film = self.make(self.film)
             if isinstance(self.film, Scene) and self.chosen:
-                if self.chosen.get("follow") not in (None, *self.film.footage.system.names):
+                footage = self.film.footage
+                if self.chosen.get("follow") not in (None, *(footage.names[i] for i in footage.traced)):
                     del self.chosen["follow"]
                 self.film.restyle(**self.chosen)
-            self._announce(rewind=True)
+            self.announce(rewind=True)
         except Exception as error:
             self._fail(error)
         self._offer_controls()
@@ -173,9 +177,7 @@ class Player:
     def _offer_controls(self) -> None:
         if not isinstance(self.film, Scene):
             return
-        system = self.film.footage.system
-        names = [system[i].name for i in sorted(heaviest(system))]
-        names += [name for name in [self.film.look.follow] if name and name not in names]
+        names = [self.film.footage.names[i] for i in sorted(self.film.footage.traced)]
         if not self.controls:
             self.controls = controls.view_controls(self.film.look, names)
             for option, control in self.controls.items():
@@ -199,4 +201,4 @@ class Player:
     def _restyle(self) -> None:
         assert isinstance(self.film, Scene)
         self.film.restyle(**self.chosen)
-        self._announce(rewind=False)
+        self.announce(rewind=False)

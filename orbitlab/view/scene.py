@@ -1,5 +1,6 @@
 """A system's animation: one figure, and one `update(frame)` that serves the player, the poster and export."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -11,17 +12,15 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from . import readouts
+from .camera import Camera, as_complex
 from .film import Film, jpeg, png_poster, tick
 from .footage import Footage
-from .ink import SKY, WHITE, colors_of
+from .ink import SKY, WHITE, by_speed, colors_of
+from .look import DETAILED
 from .panel import FORCE, Moment, Panel
 from .trails import Trails
 
 LOOK_AHEAD = 18  # a velocity arrow is as long as the distance covered in this many frames
-
-
-def _complex(vectors: np.ndarray) -> np.ndarray:
-    return vectors[..., 0] + 1j * vectors[..., 1]
 
 
 class Scene(Film):
@@ -34,6 +33,8 @@ class Scene(Film):
         self.frames, self.fps, self.size = len(footage.t), self.look.fps, self.look.size
         self.description, self.note = footage.describe(), footage.note
         self.sharpness, self.for_poster = sharpness, False
+        self.overlay: Callable[[Panel], None] = lambda panel: None  # draws on top of each frame
+        self.fast = footage.fast() if self.look.colors == "speed" else 0
         self.figure = figure or Figure(facecolor=SKY)
         if figure is None:
             FigureCanvasAgg(self.figure)
@@ -52,28 +53,30 @@ class Scene(Film):
         for old in list(axes.collections):
             old.remove()
 
-        self.trails = Trails(self.footage, look)
-        self.origin = self.footage.track(look.follow, self.footage.positions)
-        self.drift = self.footage.track(look.follow, self.footage.velocities)
+        self.show(self.footage)
         self.force_scale = self._force_scale() if look.forces else 0
         windows = [(0, width, look.extent)]
         if look.closeup:
             windows = [(0, width // 2, look.closeup), (width // 2, width, look.extent)]
-        self.panels = [
-            Panel(axes, Bbox([(left, 0), (right, height)]), extent, look, self.colors)
-            for left, right, extent in windows
-        ]
+        self.panels = [Panel(axes, Bbox([(left, 0), (right, height)]), extent, look) for left, right, extent in windows]
         self._draw_backdrop()
         # A new FuncAnimation, because a blitted one keeps the background that it first saw.
         self.animation = FuncAnimation(
             self.figure, self.update, frames=self.frames, interval=1000 / self.fps,
-            init_func=lambda: [panel.layer.artist for panel in self.panels],
+            init_func=self._artists,
             blit=True, cache_frame_data=False,
         )  # fmt: skip
 
+    def show(self, footage: Footage) -> None:
+        """Take up more of the same bodies' motion, over the same backdrop."""
+        self.footage, self.trails, self.camera = footage, Trails(footage, self.look), Camera(footage, self.look)
+
+    def _artists(self) -> list[Artist]:
+        return [part.artist for panel in self.panels for part in (panel.specks, panel.layer)]
+
     def _draw_backdrop(self) -> None:
         width, height = self.size
-        guides, wide = self.trails.guides(), self.panels[-1]
+        guides, wide = [(tuple(self.colors[i]), guide) for i, guide in self.trails.guides()], self.panels[-1]
         stars = (np.random.default_rng(7).random((70, 3)) * (1, height, 0.22)).tolist()
         for panel in self.panels:
             for x, y, brightness in stars:
@@ -90,6 +93,8 @@ class Scene(Film):
             y = height - 20 - 18 * row
             wide.backdrop.arrow(complex(width - 104, y), complex(width - 74, y), color, solid)
             wide.backdrop.text(name, (width - 66, y - 4), color)
+        if self.look.center_of_mass:
+            wide.backdrop.text("+  center of mass", (width - 14, height - 24 - 18 * len(keys)), align=1)
         for panel in self.panels:
             panel.backdrop.commit()
 
@@ -102,23 +107,26 @@ class Scene(Film):
 
         near.layer.text(readouts.clock(self.footage.t[frame], self.look), (14, self.size[1] - 25), size=14)
         captions = self.footage.news(frame)
-        names = self.footage.system.names
+        names = self.footage.names
         if lost := [names[i] for i in self.trails.bodies if not seen[i] and np.isfinite(moment.positions[i])]:
             captions.append(f"Out of view: {', '.join(lost) if len(lost) < 4 else f'{len(lost)} bodies'}")
         for row, caption in enumerate(reversed(captions)):
             wide.layer.text(caption, (self.size[0] - 14, 14 + 18 * row), size=13, alpha=0.9, align=1)
-        return [panel.layer.commit() for panel in self.panels]
+        self.overlay(near)
+        for panel in self.panels:
+            panel.layer.commit()
+        return self._artists()
 
     def _moment(self, frame: int) -> Moment:
         footage, look, trails = self.footage, self.look, self.trails
-        positions = _complex(footage.positions[frame] - self.origin[frame])
+        (positions,), (velocities,), (turn,) = self.camera.frames(frame, frame)
         masses, radii = footage.sizes(frame)
         present = [i for i in trails.bodies if np.isfinite(positions[i])]
         host = max(present, key=lambda i: masses[i], default=int(np.argmax(np.isfinite(positions))))
         share = masses / (masses[host] or 1)
 
         labels: dict[int, list[str]] = {}
-        for i in present:
+        for i in present if len(masses) <= DETAILED else present[:5]:
             lines = [footage.system[i].name] * look.names
             if look.distances and i != host:
                 lines.append(readouts.distance(abs(positions[i] - positions[host]), look))
@@ -128,18 +136,21 @@ class Scene(Film):
         lines_of = list(zip(trails.bodies, trails.paths, strict=True))
         whole = look.trails and (look.trail >= 1 or self.for_poster and not look.guides)
         reach = LOOK_AHEAD * abs(look.duration) / look.frames
-        velocities = _complex(footage.velocities[frame] - self.drift[frame]) * reach
-        forces = _complex(footage.forces(frame)) * self.force_scale if look.forces else None
+        forces = as_complex(footage.forces(frame)) * self.force_scale * turn if look.forces else None
         absorbed = {i for _, _, i in footage.mergers(frame)[-3:]}
-        least = 3 if len(masses) <= len(trails.bodies) else 1.2
         return Moment(
             positions=positions,
-            dots=least + (9 - least) * share**0.2 if masses[host] else np.full(len(masses), least),
+            colors=by_speed(abs(velocities), self.fast) if look.colors == "speed" else self.colors,
+            detailed=trails.bodies,
+            dots=(3 if len(masses) <= DETAILED else 2) + 3 * share.clip(0, 1) ** 0.2 + 3.5 * share.clip(0, 1) ** 0.8,
+            center_of_mass=np.nansum(positions * masses) / masses[np.isfinite(positions)].sum()
+            if look.center_of_mass and masses.any()
+            else None,
             radii=radii,
             labels=labels,
             trails=list(zip(trails.bodies, trails.recent(frame), strict=True)) if look.trails and look.trail else [],
             histories=[(i, path[: trails.reached(frame) + 1]) for i, path in lines_of] if whole else [],
-            velocities={i: velocities[i] for i in present} if look.velocities else {},
+            velocities={i: velocities[i] * reach for i in present} if look.velocities else {},
             forces={} if forces is None else {i: forces[i] for i in present},
             impacts=[(i, path[-1]) for i, path in lines_of if i in absorbed],
             star=host if len(masses) > 1 and np.sort(share)[-2] < 0.1 and masses[host] else None,
@@ -147,7 +158,7 @@ class Scene(Film):
 
     def _force_scale(self) -> float:
         """Pixels per unit of force. All bodies share it, so equal and opposite forces look it."""
-        sizes = abs(_complex(self.footage.forces(0))[self.trails.bodies])
+        sizes = abs(as_complex(self.footage.forces(0))[self.trails.bodies])
         return 40 / float(np.median(sizes[sizes > 0])) if sizes.any() else 0
 
     def draw(self, frame: int) -> bytes | None:

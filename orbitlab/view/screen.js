@@ -71,7 +71,7 @@ class Reel {
     if (start < index) batch = Math.min(index - start + 1, 20);
     while (count < batch && !this.frames.has(start + count)) count++;
     this.asking = true;
-    this.model.send({ take: this.take.id, start, count, pixel_ratio: window.devicePixelRatio });
+    this.model.send({ take: this.take.id, at: index, start, count, pixel_ratio: window.devicePixelRatio });
   }
 }
 
@@ -102,6 +102,9 @@ class View {
     back.onclick = () => this.seek(this.index - 1);
     forward.onclick = () => this.seek(this.index + 1);
     this.input.oninput = () => this.seek(Number(this.input.value));
+    for (const phase of ["down", "move", "up", "cancel"]) {
+      this.canvas.addEventListener(`pointer${phase}`, (event) => this.point(phase, event));
+    }
     this.setPlaying(!matchMedia("(prefers-reduced-motion: reduce)").matches);
     this.begin();
   }
@@ -114,11 +117,28 @@ class View {
     const { take } = this.reel;
     if (take.rewind) this.position = 0;
     this.shown = null;
+    this.pointing = false;
+    if (this.nextMove) this.point("move", this.nextMove);
+    this.el.classList.toggle("live", Boolean(take.live));
     this.el.style.setProperty("--width", `${take.width}px`);
     this.el.dataset.kind = take.kind;
     this.canvas.style.aspectRatio = `${take.width} / ${take.height}`;
     this.picture.setAttribute("aria-label", take.description);
     this.refresh();
+  }
+
+  // Each pointer event is answered by a new take. Moves that come before that are merged.
+  point(phase, event) {
+    const { take, model } = this.reel;
+    if (!take.live || (phase === "down" ? event.button !== 0 : !this.dragging)) return;
+    if (phase === "down") this.canvas.setPointerCapture(event.pointerId);
+    this.dragging = phase === "down" || phase === "move";
+    this.nextMove = phase === "move" && this.pointing ? event : null;
+    if (this.nextMove) return;
+    this.pointing = true;
+    const box = this.canvas.getBoundingClientRect();
+    const [x, y] = [(event.clientX - box.left) / box.width, (box.bottom - event.clientY) / box.height];
+    model.send({ take: take.id, at: this.index, pointer: phase, x: x * take.width, y: y * take.height });
   }
 
   setPlaying(playing) {
@@ -169,7 +189,10 @@ class View {
     const answering = this.decoding && this.picture.dataset.take !== String(reel.take.id);
     if (this.visible && !answering) reel.need(index, running ? 2 * batch : 0, batch);
     this.picture.classList.toggle("stale", reel.length === 0);
-    this.transport.hidden = reel.length <= 1;
+    this.transport.hidden = reel.length <= 1 && !reel.take.live;
+    const place = `${reel.take.id} ${index}`;
+    if (reel.take.live && !running && this.told !== place) reel.model.send({ take: reel.take.id, at: index });
+    this.told = running ? null : place;
     this.input.min = reel.oldest;
     this.input.max = (Number.isFinite(reel.length) ? reel.length : reel.next) - 1;
     this.input.value = index;

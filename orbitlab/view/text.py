@@ -10,10 +10,11 @@ import numpy as np
 
 from ..gravity import System, as_system
 from . import readouts
+from .camera import Camera
 from .film import Film
 from .footage import Footage
-from .ink import Color, colors_of
-from .look import choose, framed, heaviest
+from .ink import Color, by_speed, colors_of
+from .look import choose, framed, traced
 
 Paint = Callable[[str, Color | None], str]
 
@@ -41,14 +42,14 @@ class TextFilm(Film):
         self.colors = colors_of(footage.system)
         self.frames, self.fps, self.size = len(footage.t), self.look.fps, self.look.size
         self.description, self.note = footage.describe(), footage.note
-        self.origin = footage.track(self.look.follow, footage.positions)
+        self.camera, self.fast = Camera(footage, self.look), footage.fast()
 
     def _cells(self, first: int, last: int) -> np.ndarray:
         """The (row, column) of each body over some frames. Rows count down, and columns are half as wide."""
         look, (rows, columns) = self.look, self.look.grid
         center = look.center if look.center and not look.follow else (0, 0)
-        places = self.footage.positions[first : last + 1] - self.origin[first : last + 1] - center
-        x, y = np.moveaxis(places * min(rows, columns / 2) / 2 / look.extent * look.zoom, -1, 0)
+        places = (self.camera.frames(first, last)[0] - complex(*center)) * look.zoom
+        x, y = (part * min(rows, columns / 2) / 2 / look.extent for part in (places.real, places.imag))
         cells = np.floor(np.stack([rows / 2 - y, columns / 2 + 2 * x], axis=-1))
         return np.nan_to_num(cells, nan=-99).clip(-99, 999).astype(int)
 
@@ -62,11 +63,17 @@ class TextFilm(Film):
             if 0 <= row < rows and 0 <= column < columns:
                 grid[row][column] = character, body
 
-        detailed = heaviest(system)
+        detailed, colors = self.footage.traced, self.colors
+        if look.colors == "speed":
+            colors = by_speed(abs(self.camera.frames(frame, frame)[1][0]), self.fast)
         for i in detailed:
             for row, column in cells[:-1, i].tolist():
                 mark(row, column, "·" if rows < 60 else "▒", i)
-        for i, (row, column) in enumerate(cells[-1].tolist()):
+        for i in [*(i for i in range(len(system)) if i not in detailed), *reversed(detailed)]:
+            row, column = cells[-1, i].tolist()
+            if i not in detailed:
+                mark(row, column, "•", i)
+                continue
             height = 1 if rows < 60 else 3 if i == detailed[0] else 2  # a fine grid needs bigger blocks
             if 0 <= row < rows and 0 <= column < columns:
                 for down, across in np.ndindex(height, 2 * height):
@@ -76,10 +83,10 @@ class TextFilm(Film):
         for marks in grid:
             line, at = "", 0
             for column, (character, i) in sorted(marks.items()):
-                line, at = line + " " * (column - at) + paint(character, self.colors[i]), column + 1
+                line, at = line + " " * (column - at) + paint(character, tuple(colors[i])), column + 1
             lines.append(line)
         key = [
-            paint("█ ", self.colors[i]) + paint(system[i].name + self._status(frame, i, *cells[-1, i]), None)
+            paint("█ ", tuple(colors[i])) + paint(system[i].name + self._status(frame, i, *cells[-1, i]), None)
             for i in sorted(detailed[:12])
         ]
         clock = readouts.clock(self.footage.t[frame], look)
@@ -129,6 +136,9 @@ def text_view(system: System, **options: Any) -> str:
     states = np.array([[(body.x, body.y, body.vx, body.vy) for body in system]], dtype=float)
     t, positions = np.zeros(1), states[..., :2]
     look = choose(system, options)
+    chosen = traced(system, look)
     look = framed(look, positions, (look.grid[1], 2 * look.grid[0]))
-    lines, legend = TextFilm(Footage(system, look, t, positions, states[..., 2:], t, positions)).picture(0, ansi)
+    lines, legend = TextFilm(
+        Footage(system, look, t, positions, states[..., 2:], chosen, t, positions[:, chosen])
+    ).picture(0, ansi)
     return "\n".join(lines + legend[1:])

@@ -3,8 +3,9 @@
 import numpy as np
 
 from ..measure import two_body_orbit
+from .camera import Camera
 from .footage import Footage
-from .look import Look, heaviest
+from .look import Look
 
 SHADES = 6  # a trail fades in this many pieces
 POINTS = 12  # to a piece
@@ -16,7 +17,7 @@ class Trails:
 
     def __init__(self, footage: Footage, look: Look) -> None:
         self.footage, self.look = footage, look
-        self.bodies = heaviest(footage.system)
+        self.bodies = footage.traced
         self.paths = self._seen(footage.fine)
         for path in self.paths:  # an absorbed body's path waits where it ended
             gone = np.isnan(path)
@@ -30,8 +31,7 @@ class Trails:
         self.progress += SPAN * footage.fine_t / ((look.trail or 1) * abs(look.duration))
 
     def _seen(self, positions: np.ndarray) -> np.ndarray:
-        seen = positions[:, self.bodies] - self.footage.track(self.look.follow, positions)
-        return (seen[..., 0] + 1j * seen[..., 1]).T.copy()
+        return Camera(self.footage, self.look).paths(positions).T.copy()
 
     def reached(self, frame: int) -> int:
         return int(np.searchsorted(self.footage.fine_t, abs(self.footage.t[frame])))
@@ -51,7 +51,12 @@ class Trails:
             return list(zip(self.bodies, self._seen(self.footage.right), strict=True))
         system = self.footage.system
         host = system[self.bodies[0]]
-        if self.look.guides == "paths" or self.look.follow not in (None, host.name) or not system.G * host.mass:
+        if (
+            self.look.guides == "paths"
+            or self.look.rotate
+            or self.look.follow not in (None, host.name)
+            or not system.G * host.mass
+        ):
             return list(zip(self.bodies, self.paths, strict=True))
         guides = []
         angle = np.linspace(0, 2 * np.pi, 361)

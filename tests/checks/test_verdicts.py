@@ -11,9 +11,11 @@ from orbitlab import check
 from orbitlab.checks import EXERCISES, running
 from orbitlab.checks.judging import judge
 
-from .answers import EDITS, PRELUDE, RIGHT
+from . import answers, more_answers
+from .answers import PRELUDE
 
-each_exercise = pytest.mark.parametrize("name", EXERCISES)
+RIGHT, EDITS = answers.RIGHT | more_answers.RIGHT, answers.EDITS | more_answers.EDITS
+each_exercise = pytest.mark.parametrize("name", [name for name in EXERCISES if not EXERCISES[name].score])
 KNOWN = [(name, mistake) for name, exercise in EXERCISES.items() for mistake in exercise.mistakes]
 # Within one force these behave exactly like another mistake, so the verdict names both.
 TWINS = {
@@ -48,9 +50,10 @@ def test_right_answers_in_any_style_pass_on_any_inputs(name):
 
 
 @pytest.mark.parametrize(("name", "mistake"), KNOWN, ids=[f"{name}-{mistake.id}" for name, mistake in KNOWN])
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_each_known_mistake_fails_under_its_name(name, mistake):
     text = RIGHT[name][0]
-    for old, new in EDITS[mistake.id]:
+    for old, new in EDITS.get((name, mistake.id)) or EDITS[mistake.id]:
         text = re.sub(old, new, text, flags=re.S)
         if mistake.id == "x-for-y" and text != RIGHT[name][0]:
             break

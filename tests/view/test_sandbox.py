@@ -1,0 +1,147 @@
+from math import hypot
+
+import numpy as np
+import pytest
+
+from orbitlab import Body, System, measure, sandbox, simulate, systems
+
+
+@pytest.fixture
+def box(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return sandbox()
+
+
+def press(box, button, **typed):
+    for field, text in typed.items():
+        box.boxes[field].value = text
+    box.buttons[button].click()
+    return box.status.value
+
+
+def watch(box, frames):
+    for frame in range(max(box.live.history) + 1, frames + 1):
+        assert box.live.draw(frame)
+    box.live.hear({"at": frames}, current=True)
+
+
+def drag(box, *pixels):
+    phases = ["down", *["move"] * (len(pixels) - 1), "up"]
+    for phase, (x, y) in zip(phases, [*pixels, pixels[-1]], strict=True):
+        box.player._answer({"take": box.player.takes, "pointer": phase, "x": x, "y": y})
+
+
+def test_the_sandbox_moves_as_simulate_does_and_gives_what_is_on_screen(box):
+    watch(box, 60)
+    box.live.hear({"at": 50}, current=True)
+    expected = simulate(systems.binary_sandbox(), 50).positions[-1]
+    np.testing.assert_allclose([(b.x, b.y) for b in box.system], expected, atol=1e-9)
+
+
+def test_a_click_adds_the_typed_body_with_a_name_a_bright_color_and_a_radius(box):
+    box.boxes["mass"].value, box.boxes["vy"].value = "7", "-1,5"
+    drag(box, (625, 225))
+    drag(box, (175, 225))
+    first, second = box.system[2:]
+    assert (first.mass, first.x, first.y, first.vy, first.radius) == pytest.approx((7, 260, 0, -1.5, 15))
+    assert first.name != second.name and max(bytes.fromhex(first.color[1:])) == 255
+
+
+def test_a_drag_aims_and_previews_the_path_that_is_then_flown(box):
+    drag(box, (700, 225), (700, 250), (700, 277))
+    assert (box.system[2].vx, box.system[2].vy) == pytest.approx((0, 52 * 260 / 225 / 18))
+    end = simulate(box.system, 300).final[2]
+    assert box.preview[-1] == pytest.approx(complex(end.x, end.y))
+
+
+def test_clicking_a_body_selects_it_and_only_typed_boxes_are_changed(box):
+    drag(box, (400, 312))
+    assert (box.selection.value, len(box.system)) == ("A", 2)
+    watch(box, 30)
+    moved = box.system["A"].x
+    press(box, "Change", mass="80", name="Big")
+    assert (box.system["Big"].mass, box.system["Big"].x) == (80, moved)
+    press(box, "Delete")
+    assert box.system.names == ["B"]
+    press(box, "Undo")
+    press(box, "Undo")
+    assert (box.system["A"].mass, box.system["A"].x) == (40, moved)
+
+
+def test_bodies_within_30_merge_keeping_momentum(box):
+    press(box, "Add", mass="10", x="29", y="100", vx="1")
+    before = measure.momentum(box.system)
+    watch(box, 2)
+    assert [b.mass for b in box.system] == [50, 40] and "hit A" in box.live.now.news
+    assert measure.momentum(box.system) == pytest.approx(before, abs=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("typed", "words"),
+    [
+        ({"mass": ""}, "mass is missing"),
+        ({"mass": "-3"}, "cannot be negative"),
+        ({"vx": "fast"}, "not a number"),
+        ({"x": "nan"}, "not a number"),
+        ({"y": "1e999"}, "finite"),
+        ({"vx": "1e200"}, "too large"),
+        ({"mass": "1e300"}, "too large"),
+        ({"radius": "1e200"}, "too large"),
+        ({"x": "0", "y": "100"}, "are both at"),
+    ],
+)
+@pytest.mark.parametrize("button", ["Add", "Change"])
+def test_bad_typing_is_explained_and_loses_nothing(box, typed, words, button):
+    box.selection.value = "B"
+    before = repr(list(box.system))
+    assert words in press(box, button, **{"x": "300"} | typed)
+    assert repr(list(box.system)) == before
+    watch(box, 5)
+
+
+@pytest.mark.parametrize("name", ["<b>", "$x^", "A", "  "])
+def test_any_name_and_a_zero_mass_are_fine(box, name):
+    assert "<b>" not in press(box, "Add", name=name, mass="0")
+    watch(box, 5)
+    assert len(box.system) == 3 and box.player.note == ""
+
+
+def test_save_asks_before_replacing_and_load_and_presets_can_be_undone(box, tmp_path):
+    press(box, "Save")
+    press(box, "Add")
+    assert "exists already" in press(box, "Save")
+    press(box, "Load")
+    assert len(box.system) == 2
+    box.preset.value = "trojans"
+    assert "Planet" in box.system
+    press(box, "Undo")
+    press(box, "Undo")
+    assert len(box.system) == 3
+    box.file.value = "missing.csv"
+    assert "no file" in press(box, "Load") and len(box.system) == 3
+
+
+def test_every_preset_and_every_switch_works(box):
+    for option in ("velocities", "forces", "distances", "center_of_mass"):
+        box.view[option].value = True
+    for name in systems.__all__:
+        box.preset.value = name
+        drag(box, (700, 60), (690, 80))
+        watch(box, 4)
+        assert "Added" in box.status.value and box.player.note == "", name
+
+
+def test_show_all_brings_an_escaped_body_into_view(box):
+    press(box, "Add", x="90000", y="-40000")
+    press(box, "Show all")
+    panel = box.live.scene.panels[0]
+    assert panel.holds(panel.pixels(np.array([complex(b.x, b.y) for b in box.system]))).all()
+
+
+def test_a_hard_moment_slows_the_clock_and_keeps_the_orbit():
+    tight = [Body("a", 1, x=-1e-4, vy=-50), Body("b", 1, x=1e-4, vy=50), Body("far", 0, x=9, vy=0.4)]
+    box = sandbox(System(tight, G=1, view={"duration": 300, "extent": 10, "center": (0, 0)}))
+    watch(box, 5)
+    a, b, _ = box.system
+    assert box.live.now.slowed and 0 < box.live.now.t < 1
+    assert hypot(a.x - b.x, a.y - b.y) == pytest.approx(2e-4, rel=1e-8)
