@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .checks import check
     from .engine import Burn, simulate
     from .view.movie import export
-    from .view.plots import plot_drift, plot_orbits
+    from .view.plots import plot_drift, plot_orbits, show_figure
     from .view.prediction import predict
     from .view.shows import animate, animate_text, explore, play
     from .view.text import text_view
@@ -28,6 +28,7 @@ _ON_DEMAND = {
     "export": ".view.movie",
     "plot_drift": ".view.plots",
     "plot_orbits": ".view.plots",
+    "show_figure": ".view.plots",
     "predict": ".view.prediction",
     "animate": ".view.shows",
     "animate_text": ".view.shows",
@@ -39,7 +40,7 @@ _ON_DEMAND = {
 __all__ = [
     "G", "Body", "System", "gravity_step", "simulate", "systems", "units",
     "animate", "animate_text", "explore", "play", "predict", "text_view", "check",
-    "load", "save", "export", "plot_drift", "plot_orbits", "Burn", "sandbox",
+    "load", "save", "export", "plot_drift", "plot_orbits", "Burn", "sandbox", "show_figure",
 ]  # fmt: skip
 
 

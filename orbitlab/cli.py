@@ -48,6 +48,20 @@ def parser() -> argparse.ArgumentParser:
     watch.add_argument("system", metavar="NAME_OR_FILE", help="such as figure_eight, or planets.csv")
     watch.add_argument("--save", type=Path, metavar="FILE", help="write an animated .gif or .png instead")
     watch.add_argument("--duration", type=float, help="in the system's own units")
+    own = commands.add_parser("check", help="score your own sheet from a clean start, before handing it in")
+    own.add_argument("notebook", type=Path)
+    grade = commands.add_parser("grade", help="for instructors: grade a notebook, a folder or a zip")
+    grade.add_argument("submissions", type=Path)
+    grade.add_argument("--out", type=Path, default=Path("results"), metavar="FOLDER", help="default: results")
+    grade.add_argument("--gradebook", type=Path, metavar="FILE", help="fill in a copy of this Canvas or Moodle export")
+    grade.add_argument("--column", metavar="TITLE", help="the gradebook's assignment, if it has several")
+    grade.add_argument("--seed", type=int, help="for the test inputs, in place of the recorded one")
+    grade.add_argument("--no-isolation", action="store_true", help="run students' code with all of your own rights")
+    scope = commands.add_parser("gradescope", help="for instructors: build a Gradescope autograder")
+    scope.add_argument(
+        "sheets", nargs="*", metavar="SHEET", help="such as 04_atan2; by default, whichever is handed in"
+    )
+    scope.add_argument("--out", type=Path, default=Path("autograder.zip"), metavar="FILE")
     build = commands.add_parser("build", help="for authors: store the outputs, and generate exercises/")
     build.add_argument("notebooks", nargs="*", type=Path, help="only these")
     return top
@@ -63,6 +77,18 @@ def main(argv: list[str] | None = None) -> None:
             from .build import build
 
             build(Path.cwd(), args.notebooks)
+        elif args.command == "check":
+            from .grading.batch import check_own
+
+            check_own(args.notebook)
+        elif args.command == "grade":
+            from .grading.batch import grade
+
+            grade(args.submissions, args.out, args.gradebook, args.column, args.seed, not args.no_isolation)
+        elif args.command == "gradescope":
+            from .grading.gradescope import make_zip
+
+            make_zip(args.out, args.sheets)
         elif args.command == "show":
             show(args.system, args.save, args.duration)
         else:

@@ -8,6 +8,7 @@ _NOT_THEIRS = (
     str(Path(__file__).parent),
     *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")),
     "<frozen",
+    "<string>",
 )
 
 

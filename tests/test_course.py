@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -48,3 +49,13 @@ def test_build_stores_outputs_and_keeps_a_failing_notebook_as_it_was(tmp_path):
     with pytest.raises(ValueError, match="left as it was"):
         build.refresh(path)
     assert path.read_text() == broken
+
+
+@pytest.mark.skipif("ORBITLAB_FROM_WHEEL" not in os.environ, reason="needs the wheel that .ci/run installs")
+def test_the_wheel_lays_out_the_course_without_solutions_and_grades(tmp_path):
+    command = os.environ["ORBITLAB_FROM_WHEEL"]
+    subprocess.run([command, "--copy-only"], cwd=tmp_path, check=True)
+    notebooks = list(tmp_path.rglob("*.ipynb"))
+    assert len(notebooks) == 29 and not any(b"BEGIN SOLUTION" in path.read_bytes() for path in notebooks)
+    subprocess.run([command, "grade", course.material() / "solutions" / "14_mars.ipynb"], cwd=tmp_path, check=True)
+    assert "14_mars,graded,14,14" in (tmp_path / "results" / "grades.csv").read_text()

@@ -44,6 +44,7 @@ def difference(exercise: Exercise, got: Values, wanted: Values, turns: bool = Tr
 def words(value: Any, scale: float = 0, masses: bool = True) -> str:
     if isinstance(value, Body):
         details = [f"mass {words(value.mass)}"] * masses + [f"at {words((value.x, value.y))}"]
+        details += [f"radius {words(value.radius)}"] * bool(value.radius)
         details += [f"velocity {words((value.vx, value.vy))}"] * bool(value.vx or value.vy)
         return f"{value.name}: {', '.join(details)}"
     if isinstance(value, dict):
@@ -113,8 +114,8 @@ def pattern(got: list[Values], wanted: list[Values]) -> str:
         return "The results look rounded. Keep all the digits, and round only when you print."
     if all(len(b) % 2 == 0 for b in right):
         if all(abs(a[k ^ 1] - b[k]) <= 1e-6 * scale for a, b, scale in rows for k in range(len(b))):
-            return "The x part and the y part have traded places."
-        for good, bad, index in (("x", "y", 0), ("y", "x", 1)):
+            return "The two parts have traded places."
+        for good, bad, index in (("first", "second", 0), ("second", "first", 1)):
             if always(lambda b: b, index):
                 sign = " has the wrong sign" if always(lambda b: -b, 1 - index) else " is not"
                 return f"The {good} part is always right, and the {bad} part{sign}."

@@ -25,8 +25,7 @@ Seen = dict[str, Any]
 SECONDS = 2.0  # for all of an exercise's inputs together
 MOST_ITEMS = {3: 200, 2: 10, 1: 4}  # read from a result, at each depth of nesting
 _HERE = Path(__file__).parent
-# No answer has any business in the engine, or in the checks' own working of the exercises.
-_OFF_LIMITS = tuple(str(path) for path in (_HERE.parent / "engine", _HERE / "physics.py"))
+_PACKAGE, _ENGINE = str(_HERE.parent), str(_HERE.parent / "engine")
 
 
 class TimeUp(BaseException):
@@ -128,13 +127,21 @@ def _end(worker: threading.Thread) -> None:
         worker.join(0.002)
 
 
+def _off_limits(frame: Any) -> bool:
+    """No answer has any business in the engine, or in the checks' own working of the exercises."""
+    callee = frame.f_code.co_filename
+    if callee.startswith(str(_HERE)) and callee != __file__:
+        return not frame.f_back.f_code.co_filename.startswith(_PACKAGE)
+    return callee.startswith(_ENGINE)
+
+
 def _attempt(exercise: Exercise, answer: Any, case: Case) -> Seen:
     given = {name: fresh(value) for name, value in case.items()}
     forbidden = {getattr(function, "__code__", None) for function in (exercise.right, *exercise.forbidden)}
     borrowed = []
 
     def watch(frame: Any, event: str, _: object) -> None:
-        if event == "call" and (frame.f_code in forbidden or frame.f_code.co_filename.startswith(_OFF_LIMITS)):
+        if event == "call" and (frame.f_code in forbidden or _off_limits(frame)):
             borrowed.append(True)
 
     try:

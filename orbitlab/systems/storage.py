@@ -1,22 +1,17 @@
 """load() and save(). docs/api.md describes the two formats."""
 
-import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from .. import guards, units
 from ..body import Body
-from ..files import as_cell, from_cell, write_whole
+from ..files import write_whole
 from ..gravity import System, as_system
+from ..tables import Table, as_cell, as_csv, at_line, from_cell, naming, number_reader, read_text
 
 REQUIRED = ("name", "mass", "x", "y", "vx", "vy")
 COLUMNS = (*REQUIRED, "radius", "color", "g", "softening")
-MAX_BYTES = 20_000_000
-PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 Row = tuple[int, dict[str, str]]  # a line's number, and its cells by column
 
@@ -26,68 +21,30 @@ def save(system: System, path: str | Path) -> None:
     system, path = as_system(system), Path(path)
     if path.suffix.lower() != ".csv":
         raise ValueError(f'Systems are saved as CSV, so end the name with .csv, as in "{path.stem}.csv".')
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow([*REQUIRED, "radius", "color", "G", "softening"])
+    rows: list[list[object]] = [[*REQUIRED, "radius", "color", "G", "softening"]]
     for body in system:
         numbers = [float(getattr(body, field, 0)) for field in (*REQUIRED[1:], "radius")]
         color = getattr(body, "color", None) or ""
         color = color if isinstance(color, str) else str(tuple(map(float, color)))
-        writer.writerow([as_cell(body.name), *numbers, as_cell(color), system.G, system.softening])
-    write_whole(path, text.getvalue().encode("utf-8-sig"))  # Excel needs the mark to read accents
+        rows.append([as_cell(body.name), *numbers, as_cell(color), system.G, system.softening])
+    write_whole(path, as_csv(rows))
 
 
 def load(path: str | Path) -> System:
     """Read a system from a CSV file, or from a universe file of Princeton's N-Body assignment."""
     path = Path(path)
-    if not path.is_file():
-        raise FileNotFoundError(f'There is no file "{path}". Check its spelling, and which folder it is in.')
-    if path.stat().st_size > MAX_BYTES:
-        raise ValueError(f"{path.name} is larger than the limit of {MAX_BYTES // 10**6} MB.")
-    try:
-        text = path.read_bytes().decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise ValueError(f'{path.name} is not UTF-8 text. In your spreadsheet, save it as "CSV UTF-8".')
-    try:
+    with naming(path):
+        text = read_text(path)
         # A title such as "2027" starts a table too, so a universe is known by its count and then its radius.
         return _universe(text) if re.match(r"\s*\d+\s+[+-]?[\d.]", text) else _system(_table(text))
-    except (ValueError, csv.Error) as error:
-        raise ValueError(f"{path.name}{', ' if str(error).startswith('line') else ': '}{error}") from None
-
-
-@contextmanager
-def _line(number: int) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, TypeError) as error:
-        raise ValueError(f"line {number}: {re.sub('^The ', 'the ', str(error))}") from None
 
 
 def _table(text: str) -> list[Row]:
-    """The rows under the header, which is the first line that names most of the columns."""
-    for delimiter in ",;\t|":
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-        for cells in reader:
-            header = [cell.strip().lower() for cell in cells]
-            if len(set(header) & set(REQUIRED)) < 3:
-                continue
-            with _line(reader.line_num):
-                _check_header(header)
-            rows = []
-            for cells in reader:
-                cells = [cell.strip() for cell in cells]
-                with _line(reader.line_num):
-                    if any(cells[len(header) :]):
-                        raise ValueError(
-                            f'there are more values than columns. Put quotes around any that holds a "{delimiter}".'
-                        )
-                row = {column: cell for column, cell in zip(header, cells, strict=False) if column in COLUMNS}
-                if any(row.values()):
-                    rows.append((reader.line_num, row))
-            return rows
-    raise ValueError(f"no header was found. One line should name the columns: {', '.join(REQUIRED)}.")
+    table = Table.of(text, lambda header: len(set(header) & set(REQUIRED)) >= 3, ", ".join(REQUIRED))
+    with at_line(table.lines[table.top]):
+        _check_header(table.header)
+    rows = [(line, {key: cell for key, cell in row.items() if key in COLUMNS}) for line, row, _ in table.records()]
+    return [(line, row) for line, row in rows if any(row.values())]
 
 
 def _check_header(header: list[str]) -> None:
@@ -104,39 +61,6 @@ def _check_header(header: list[str]) -> None:
             )
 
 
-def number_reader(cells: list[str]) -> Callable[[str, str], float]:
-    """Reads numbers with whichever decimal mark this file's own numbers show that it uses."""
-
-    def tidy(cell: str) -> str:
-        return re.sub(r"(?<=\d)[\s'’](?=\d{3}(\D|$))", "", cell).replace("−", "-")
-
-    def read(cell: str, mark: str) -> str | None:
-        group = "." if mark == "," else ","
-        if re.fullmatch(rf"[+-]?[1-9]\d{{0,2}}(\{group}\d{{3}})+(\{mark}\d*)?", cell):
-            cell = cell.replace(group, "")
-        return None if group in cell or not PLAIN.fullmatch(cell := cell.replace(mark, ".")) else cell
-
-    marked = [tidy(cell) for cell in cells if "," in cell]
-    if not marked:
-        marks = ["."]
-    else:
-        readings = [[mark for mark in ".," if read(cell, mark)] for cell in map(tidy, cells)]
-        marks = sorted({marks[0] for marks in readings if len(marks) == 1}) or [".", ","]
-
-    def number(cell: str, what: str) -> float:
-        values = {float(value) for mark in marks if (value := read(tidy(cell), mark))}
-        if len(values) > 1:
-            raise ValueError(
-                f'{what} is "{cell}", which could be {min(values):g} or {max(values):g}. '
-                "Write it with no thousands separator, and with a point for decimals."
-            )
-        if not values:
-            raise ValueError(f'{what} is "{cell}", which is not a number.' if cell else f"{what} is missing.")
-        return values.pop()
-
-    return number
-
-
 def _system(rows: list[Row]) -> System:
     if not rows:
         raise ValueError("there are no bodies under the header.")
@@ -144,7 +68,7 @@ def _system(rows: list[Row]) -> System:
     bodies = []
     physics: dict[str, float] = {}
     for line, row in rows:
-        with _line(line):
+        with at_line(line):
             if not (name := from_cell(row.get("name", ""))).strip():
                 raise ValueError("this body has no name.")
             values = {field: number(row.get(field, ""), f"the {field} of {name}") for field in REQUIRED[1:]}
@@ -171,7 +95,7 @@ def _together(bodies: list[Body], lines: list[int], G: float, softening: float =
         places: dict[tuple[float, float], Body] = {}
         for line, body in zip(lines, bodies, strict=True):
             first = places.setdefault((body.x, body.y), body)
-            with _line(line):
+            with at_line(line):
                 System([body, body] if body.name in names else dict.fromkeys([first, body]), G, softening)
             names.add(body.name)
         raise error
@@ -185,14 +109,14 @@ def _universe(text: str) -> System:
     rows = lines[2 : 2 + count]
     if len(rows) < count or not count:
         raise ValueError(f"line {lines[0][0]}: the count is {count}, but {len(rows)} bodies follow.")
-    with _line(lines[1][0]):
+    with at_line(lines[1][0]):
         extent = guards.positive(number(" ".join(lines[1][1]), "the view's radius"), "the view's radius")
 
     images = [Path(words[5]).stem if len(words) > 5 else "" for _, words in rows]
     repeats, bodies = Counter(images), []
     seen: Counter[str] = Counter()
     for (line, words), image in zip(rows, images, strict=True):
-        with _line(line):
+        with at_line(line):
             if not image:
                 raise ValueError("a body needs six values: x y vx vy mass image.")
             seen[image] += 1

@@ -92,7 +92,7 @@ class Footage:
     def news(self, frame: int) -> list[str]:
         """Captions for the latest mergers and burns."""
         items = [(e.t, f"{e.absorbed} hit {e.survivor}") for e in self.events]
-        items += [(burn.t, f"{burn.name} burned") for burn in self.look.burns]
+        items += [(burn.t, f"{burn.name} fired its engine") for burn in self.look.burns]
         past = sorted((item for item in items if abs(item[0]) <= abs(self.t[frame])), key=lambda item: abs(item[0]))
         return [f"{what} {readouts.moment(t, self.look)}" for t, what in past[-3:]]
 

@@ -5,10 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+from IPython.display import display
 from matplotlib.figure import Figure
 
 from .. import guards, measure
+from .figures import Still
 from .look import units_of
+from .session import in_notebook
 
 if TYPE_CHECKING:
     from ..engine import Trajectory
@@ -59,3 +62,11 @@ def plot_drift(runs: Any) -> Figure:
     axes.set_ylabel(f"relative change{' in energy' * isinstance(runs, dict)}")
     figure.legend(loc="outside right center")
     return _finish(figure, f"Drift over time, on a logarithmic scale: {', '.join(lines)}.")
+
+
+def show_figure(figure: Figure, description: str = "") -> None:
+    """Like plt.show(), with a description for readers who cannot see the picture."""
+    description = description or str(figure.get_label())
+    poster = Still(figure).poster()
+    if in_notebook():
+        display(poster | {"text/plain": description}, raw=True, metadata={"image/png": {"alt": description}})

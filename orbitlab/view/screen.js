@@ -17,6 +17,16 @@ function label(button, name) {
   button.innerHTML = `<svg viewBox="0 0 16 16" aria-hidden="true"><path d="${ICONS[name]}"/></svg>`;
 }
 
+// ipywidgets gives its sliders and their number boxes no name that a screen reader could say.
+function labelSliders(el) {
+  for (const slider of el.closest(".jp-OutputArea")?.querySelectorAll(".widget-hslider") ?? []) {
+    const name = slider.querySelector(".widget-label").textContent;
+    slider.querySelector(".noUi-handle")?.setAttribute("aria-label", name);
+    slider.querySelector(".widget-readout")?.setAttribute("role", "textbox");
+    slider.querySelector(".widget-readout")?.setAttribute("aria-label", `${name}, as a number`);
+  }
+}
+
 async function decode(data, kind) {
   if (kind === "text") return new TextDecoder().decode(data);
   // A Blob travels through another process first, which takes longer than the decoding.
@@ -265,13 +275,19 @@ export default () => {
         view.visible = entries.at(-1).isIntersecting;
         view.refresh();
       });
+      const labeler = new MutationObserver(() => labelSliders(el));
       watcher.observe(view.picture);
+      requestAnimationFrame(() => {
+        labeler.observe(el.closest(".jp-OutputArea") ?? el, { childList: true, subtree: true });
+        labelSliders(el);
+      });
       const onKey = (event) => view.key(event);
       document.addEventListener("keydown", onKey, true);
       return () => {
         view.playing = view.visible = false;
         reel.views.delete(view);
         watcher.disconnect();
+        labeler.disconnect();
         document.removeEventListener("keydown", onKey, true);
       };
     },

@@ -18,7 +18,8 @@ from .. import guards, systems
 from ..body import Body
 from ..engine.flight import Flight, PointsMeet
 from ..gravity import System, as_body, as_system
-from ..systems.storage import load, number_reader, save
+from ..systems.storage import load, save
+from ..tables import number_reader
 from . import controls
 from .camera import as_complex
 from .ink import WHITE

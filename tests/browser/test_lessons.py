@@ -29,6 +29,7 @@ def test_every_slider_of_a_lesson_answers_at_both_ends(lab, name):
             picture.scroll_into_view_if_needed()
             expect(picture).to_have_attribute("data-frame", "0")
             for handle in cell.locator(".noUi-handle").all():
+                assert handle.get_attribute("aria-label")
                 ends = [handle.get_attribute(f"aria-value{end}") for end in ("min", "max")]
                 for key, end in zip(("Home", "End"), ends, strict=True):
                     if handle.get_attribute("aria-valuenow") != end:

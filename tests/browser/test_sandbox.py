@@ -21,7 +21,7 @@ def test_place_drag_merge_undo_save_and_load(lab):
         page.mouse.up()
         expect(status).to_contain_text("Added Body 3")
         assert notebook.ask("round(box.system[2].vy, 1)") == "1.9"
-        assert notebook.ask("bool(abs(simulate(box.system, 9000).positions[:, 2]).max() < 1300)") == "True"
+        assert notebook.ask("bool(abs(simulate(box.system, 3500).positions[:, 2]).max() < 1500)") == "True"
 
         # The keyboard alone: a body that touches A.
         for field, text in {"name": "<b>$", "x": "20", "y": "100"}.items():

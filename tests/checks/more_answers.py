@@ -89,7 +89,9 @@ RIGHT = {
     "will_touch": [
         f"(a, b, dt):\n    t = -({Z} / {V}).real if {V} else 0\n    t = min(max(t, 0), dt)\n"
         f"    return abs({Z} + {V} * t) <= a.radius + b.radius",
-        f"(a, b, dt): return np.any(abs({Z} + {V} * np.linspace(0, dt, 9999)) < a.radius + b.radius)",
+        f"(a, b, dt):\n    lo, hi, r = 0, dt, lambda t: abs({Z} + {V} * t)\n    for _ in range(70):\n"
+        "        p, q = np.linspace(lo, hi, 4)[1:3]\n        lo, hi = (lo, q) if r(p) < r(q) else (p, hi)\n"
+        "    return r(lo) <= a.radius + b.radius",
         f"(a, b, dt):\n    c = abs({Z})**2 - (a.radius + b.radius)**2\n"
         f"    roots = np.roots([abs({V})**2, 2 * ({Z} * {V}.conjugate()).real, c])\n"
         "    return c <= 0 or any(t.imag == 0 and 0 <= t.real <= dt for t in roots)",
@@ -159,6 +161,9 @@ EDITS = {
         (r"G\):", "G):\n    old = [complex(b.vx, b.vy) for b in bodies]"),
         (r"\n[^\n]*$", "\n    for b, v in zip(bodies, old): b.vx, b.vy = 2 * b.vx - v.real, 2 * b.vy - v.imag"),
     ],
+    ("leapfrog_step", "moves-in-loop"): [(r"\)\n    for b in bodies:", ");")],
+    ("lead_angle", "degrees"): [("return (.*)", r"return degrees(\1)")],
+    "list-unchanged": [(r"bodies.remove\(b\)", "bodies = [c for c in bodies if c is not b]")],
     "whole-halves": [("dt / 2", "dt")],
     "whole-width": [(r"/ \(Q \+ q\)", "/ ((Q + q) / 2)"), (r"\(q \+ Q\) / 2", "q + Q"), (r"2 / \(p", "1 / (p")],
     "one-end": [(r"\(Q \+ q\)", "Q")],

@@ -118,7 +118,7 @@ def test_slips_in_python_are_named(name, text, mistake):
     ("text", "words"),
     [
         ("return 2.5 * fx, 2.5 * fy", "2.5 times"),
-        ("return fx, -fy", "x part is always right, and the y part has the wrong sign"),
+        ("return fx, -fy", "first part is always right, and the second part has the wrong sign"),
         ("return fx + 1, fy + 1", "off by 1"),
         ("return round(fx, 2), round(fy, 2)", "nearly right|rounded"),
         ("return fx, nan", "not finite"),

@@ -30,6 +30,10 @@ FOREVER = m.mistake(
     "whole-line", "the whole line tested",
     "You count a meeting that would come after the step is over, or that lies in the past.",
 )  # fmt: skip
+UNTOUCHED = m.mistake(
+    "list-unchanged", "a new list in place of the one given",
+    "The list that you were given is unchanged. Building a new one, or giving its name to a new one, leaves it alone.",
+)  # fmt: skip
 SKIPS = m.mistake(
     "removes-while-looping", "removing from a list while looping over it",
     "The body just after each removed one is never looked at. Removing an item slides the rest along, "
@@ -77,6 +81,8 @@ def within_step(a: Any, b: Any, dt: float) -> float:
 def passes(rng: Random) -> Iterator[Case]:
     for y, vx in [(0, 5), (3, 10), (0, 10), (0, 2), (0, -10), (0, 0)]:
         yield {"a": Body("a", 1, -10, y, vx, 0, 1), "b": Body("b", 1, radius=1), "dt": 2.0}
+    for x in (-3700.0, -12_345.0):  # too quick to be caught by testing many moments
+        yield {"a": Body("a", 1, x, 0, 10_000, 0, 0.001), "b": Body("b", 1, radius=0.001), "dt": 2.0}
     for hit in [True, False] * 12:
         while True:
             a, b, dt = (
@@ -147,7 +153,7 @@ EXERCISES = [
         "change the list",
         swarms,
         remover(False),
-        {SKIPS: remover(True)},
+        {SKIPS: remover(True), UNTOUCHED: lambda bodies, limit: None},
         use=use_remover,
         changes=["bodies"],
     ),

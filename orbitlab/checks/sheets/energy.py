@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations
 from math import hypot, sqrt
 from random import Random
@@ -25,7 +26,7 @@ TWICE = m.mistake(
     (SHEET, ENERGY),
 )  # fmt: skip
 NO_HALF = m.mistake(
-    "no-half", "the half left out of the kinetic energy", "The kinetic energy is twice what it should be."
+    "no-half", "the half left out of the kinetic energy", "The half in the kinetic energy has gone missing."
 )
 SQUARED = m.mistake(
     "potential-squared", "the distance squared in the potential energy",
@@ -74,6 +75,16 @@ WHOLE_HALVES = m.mistake(
 )  # fmt: skip
 
 
+def _in_one_loop(p: Physics, bodies: list[Any], dt: float, G: float) -> None:
+    for body in bodies:
+        p.update_velocity(body, bodies, dt / 2, G)
+        p.move(body, dt)
+        p.update_velocity(body, bodies, dt / 2, G)
+
+
+IN_ONE_LOOP = replace(m.MOVES_IN_LOOP, ways=({"step": _in_one_loop},))
+
+
 def leapfrog_step(p: Physics, bodies: list[Any], dt: float, G: float) -> None:
     vars(p).get("step", lambda *args: kick_drift_kick(p, *args))(bodies, dt, G)
 
@@ -117,7 +128,7 @@ EXERCISES = [
     ),
     Exercise(
         "leapfrog_step", SHEET, METHODS, 3, "change the bodies", leapfrog_step, skies,
-        [FIRST_ORDER, STALE, WHOLE_HALVES], use=in_place, changes=["bodies"],
+        [FIRST_ORDER, STALE, WHOLE_HALVES, IN_ONE_LOOP], use=in_place, changes=["bodies"],
         also_right=[{"step": drift_kick_drift}],
     ),
 ]  # fmt: skip

@@ -31,6 +31,7 @@ AS_CIRCLES = m.mistake(
 POWERS_SWAPPED = m.mistake(
     "powers-swapped", "the square and the cube swapped",
     "The square and the cube have traded places. An orbit four times as wide should take eight times as long.",
+    PERIODS,
 )  # fmt: skip
 NOT_RELATIVE = m.mistake(
     "not-relative", "the other body's motion ignored",

@@ -18,7 +18,7 @@ from .kepler import WHOLE_WIDTH
 SHEET = "14_mars"
 HOHMANN, WHEN, SEARCH = (SHEET, "Half an ellipse"), (SHEET, "When to leave"), (SHEET, "Searching")
 LONGEST_WAIT = 700 * DAY
-THRIFTY = 1.1  # full marks, up to this many times the least fuel that the window allows
+THRIFTY = 1.05  # full marks, up to this many times the least fuel that the window allows
 
 WHOLE_SPEED = m.mistake(
     "whole-speed", "the new speed given as the burn",
@@ -36,7 +36,7 @@ TRAVEL_ONLY = m.mistake(
 )  # fmt: skip
 IN_THE_PAST = m.mistake(
     "negative-wait", "a window that has gone by",
-    "Your wait is sometimes negative. If the window has been missed, the lead must go a whole turn around to it again.",
+    "You sometimes count back to the last window. If it has been missed, the lead must go all the way around.",
 )  # fmt: skip
 TARGET_STILL = m.mistake(
     "target-still", "the outer planet's motion ignored",
@@ -164,13 +164,15 @@ EXERCISES = [
     formula(
         "lead_angle", WHEN, 2, "return one angle, in radians", varied(r1=(1, 2, 9), r2=(2, 2, 9)),
         lambda r1, r2: pi - travel(r1, r2),
-        {WHOLE_LAP: lambda r1, r2: pi - 2 * travel(r1, r2), TRAVEL_ONLY: travel}, angle=True, tolerance=TYPED_PI,
+        {WHOLE_LAP: lambda r1, r2: pi - 2 * travel(r1, r2), TRAVEL_ONLY: travel,
+         m.DEGREES: lambda r1, r2: (pi - travel(r1, r2)) * 180 / pi}, angle=True, tolerance=TYPED_PI,
     ),
     formula(
         "wait_for_window", WHEN, 2, "return one number",
         varied(lead_now=(0.25, -3, 3), lead_needed=(0.75, 0.5, 1.5), inner_period=(1, 1, 3), outer_period=(2, 4, 9)),
         lambda now, needed, inner, outer: (now - needed) % tau / (tau / inner - tau / outer),
-        {IN_THE_PAST: lambda now, needed, inner, outer: (now - needed) / (tau / inner - tau / outer),
+        {IN_THE_PAST: [lambda now, needed, inner, outer: (now - needed) / (tau / inner - tau / outer),
+                       lambda now, needed, inner, outer: abs(now - needed) / (tau / inner - tau / outer)],
          TARGET_STILL: [lambda now, needed, inner, outer: (now - needed) % tau / tau * inner,
                         lambda now, needed, inner, outer: (now - needed) / tau * inner]},
         tolerance=TYPED_PI,

@@ -22,7 +22,7 @@ NOT_DIVIDED = m.mistake(
 )  # fmt: skip
 LEFT_BEHIND = m.mistake(
     "moon-left-behind", "a moon without its planet's velocity",
-    "This is right only for a planet at rest. A moving planet would leave its moon behind.", MOON,
+    "Some of the planet's own velocity is missing, in x or in y, so it would leave its moon behind.", MOON,
 )  # fmt: skip
 SAME_SHARE = m.mistake(
     "shares-swapped", "each star given the other's speed",

@@ -6,7 +6,7 @@ from typing import Any
 from ...body import Body
 from .. import mistakes as m
 from ..exercise import TYPED_PI, Case, formula, in_place, pairs, size, varied
-from .kepler import NOT_RELATIVE, POWERS_SWAPPED
+from .kepler import AREAS, NOT_RELATIVE, PERIODS, POWERS_SWAPPED
 from .momentum import groups
 
 SHEET = "13_sandbox"
@@ -15,6 +15,7 @@ WHERE = (SHEET, "Building with code")
 IN_PROPORTION = m.mistake(
     "in-proportion", "the distance in proportion to the period",
     "An outer orbit is not only longer. It is also slower, so the period grows faster than the distance does.",
+    PERIODS,
 )  # fmt: skip
 SAME_SPEED = m.mistake(
     "same-speed", "the speeds left as they were",
@@ -33,7 +34,10 @@ NOT_PROJECTED = m.mistake(
     "You add the strengths of pulls that point different ways. Add their components: the sideways parts cancel.",
 )  # fmt: skip
 BACKWARD = m.mistake(
-    "backward", "the two directions swapped", "You have the two directions the wrong way around. Try a case on paper."
+    "backward",
+    "the two directions swapped",
+    "You have the two directions the wrong way around. Try a case on paper.",
+    AREAS,
 )
 
 

@@ -1,0 +1,65 @@
+"""orbitlab grade beside nbgrader, on the same submissions.
+
+Run from the top of the project: python -m benchmarks.grader PATH_TO_NBGRADER
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from tests.grading.handins import ATAN, RIGHT, ROOT, lay_out, table, zipped
+
+
+def timed(command, folder):
+    """The seconds that a command takes, and the most memory that it and its children hold, in MB."""
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while True:
+        try:
+            assert process.wait(0.25) == 0
+            return time.perf_counter() - start, peak / 1e6
+        except psutil.TimeoutExpired:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(p.memory_full_info().pss for p in [process, *process.children(recursive=True)]))
+
+
+def submissions(count):
+    return {f"student{k}/04_atan2/04_atan2.ipynb": ATAN if k % 3 else RIGHT for k in range(count)}
+
+
+def ours(count, *flags):
+    with tempfile.TemporaryDirectory() as name:
+        folder = lay_out(Path(name), {"class.zip": zipped(submissions(count))})
+        seconds, memory = timed([sys.executable, "-m", "orbitlab", "grade", "class.zip", *flags], folder)
+        assert sorted(row["score"] for row in table(folder / "results" / "grades.csv")).count("10") == -(-count // 3)
+    return seconds, memory
+
+
+def nbgrader(program, count):
+    """Autograding alone, with no feedback pages. It uses one core, so it is run as two halves at once."""
+    source = {"source/04_atan2/04_atan2.ipynb": (ROOT / "solutions" / "04_atan2.ipynb").read_bytes()}
+    with tempfile.TemporaryDirectory() as name:
+        halves = [Path(name, part) for part in "ab"]
+        for folder in halves:
+            lay_out(folder, source | {f"submitted/{path}": text for path, text in submissions(count // 2).items()})
+            timed([program, "generate_assignment", "04_atan2"], folder)
+        with ThreadPoolExecutor() as pool:
+            return max(pool.map(lambda folder: timed([program, "autograde", "04_atan2"], folder)[0], halves))
+
+
+if __name__ == "__main__":
+    os.environ["PATH"] = os.path.dirname(sys.argv[1]) + os.pathsep + os.environ["PATH"]
+    theirs = nbgrader(sys.argv[1], 30)
+    print(f"nbgrader, 30 submissions, on both cores: {theirs:.1f} s")
+    for label, flags in [("isolated", []), ("without fork", ["--no-isolation"])]:
+        seconds, _ = ours(30, *flags)
+        print(f"orbitlab, 30 submissions, {label}: {seconds:.1f} s, {theirs / seconds:.1f} times as fast")
+    for count in (300, 3000):
+        print("orbitlab, {:,} submissions, isolated: {:.0f} s, {:.0f} MB".format(count, *ours(count)))

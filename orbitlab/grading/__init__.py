@@ -1,0 +1,1 @@
+"""Submissions in, isolated runs, reports out."""

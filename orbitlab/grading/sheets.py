@@ -1,0 +1,79 @@
+"""Reads a submitted file into cells, and works out which sheets it answers. No code is run or parsed here."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from ..checks import EXERCISES
+from ..course import material
+
+SHEETS: dict[str, list[str]] = {}  # each sheet's exercises
+for _exercise in EXERCISES.values():
+    SHEETS.setdefault(_exercise.sheet, []).append(_exercise.name)
+MAX_SOURCE = 2_000_000
+
+Cell = tuple[bool, str]  # is it code, and its text
+
+
+class Unreadable(ValueError):
+    pass
+
+
+def read_cells(path: Path, name: str) -> list[Cell]:
+    try:
+        text = path.read_bytes().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise Unreadable("It is not a notebook, or not UTF-8 text.") from None
+    if not text.strip():
+        raise Unreadable("It is empty.")
+    if text.lstrip().startswith("{"):
+        try:
+            cells = [(cell.get("cell_type") == "code", "".join(cell["source"])) for cell in json.loads(text)["cells"]]
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            raise Unreadable("It is a damaged notebook, perhaps cut off while it was being saved or sent.") from None
+    elif re.search(r"\.py(\.txt)?$", name, re.I):
+        # An export keeps its Markdown as comments.
+        cells = [(True, text), (False, "\n".join(re.findall(r"^# (?!In\[|coding:|%%)(.*?)\r?$", text, re.M)))]
+    else:
+        raise Unreadable("It is not a notebook or a .py file.")
+    if sum(len(source) for _, source in cells) > MAX_SOURCE:
+        raise Unreadable(f"Its cells hold more than {MAX_SOURCE:,} characters.")
+    return [(code, source.encode(errors="replace").decode().replace("\r\n", "\n")) for code, source in cells]
+
+
+def recognize(cells: list[Cell]) -> list[str]:
+    """The sheets that these cells answer, going by the names that they define or check."""
+    text = "\n".join(source for _, source in cells)
+    names = set(re.findall(r"\b(?:def[ \t]+|class[ \t]+|check\()(\w+)", text))
+    names |= set(re.findall(r"^(\w+) *= *lambda", text, re.M))
+    shares = {sheet: len(names & set(exercises)) / len(exercises) for sheet, exercises in SHEETS.items()}
+    return [sheet for sheet, share in shares.items() if share > 0.5 or share == max(shares.values()) > 0]
+
+
+@dataclass(frozen=True)
+class Original:
+    imports: str
+    lines: frozenset[str]
+    question: str
+    written_points: float
+
+
+@cache
+def original(sheet: str) -> Original:
+    cells = json.loads((material() / "exercises" / f"{sheet}.ipynb").read_bytes())["cells"]
+    roles = [(cell["metadata"].get("nbgrader", {}), "".join(cell["source"])) for cell in cells]
+    return Original(
+        imports=next("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"),
+        lines=frozenset(line.strip() for _, source in roles for line in source.splitlines()),
+        question=next(source for role, source in roles if role.get("task")).split("\n", 1)[1].strip(),
+        written_points=sum(role["points"] for role, _ in roles if role.get("grade") and role.get("solution")),
+    )
+
+
+def written_answer(cells: list[Cell], sheets: list[str]) -> str:
+    """Whatever prose the student added, wherever they put it."""
+    given = frozenset().union(*(original(sheet).lines for sheet in sheets))
+    prose = [source for code, source in cells if not code and not re.search(r"^(def|class) \w+[(:]", source, re.M)]
+    return "\n".join(line for source in prose for line in source.splitlines() if line.strip() not in given)[:4000]

@@ -1,0 +1,155 @@
+"""Starts children, and watches over them from the parent: no fork and no signals are needed on this side."""
+
+import json
+import os
+import pickle
+import queue
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+import psutil
+
+from .isolation import MEMORY
+
+MAX_LINE, MAX_MESSAGES = 2_000_000, 20_000
+MAX_DISK, MAX_DISK_FILES = 60_000_000, 1000
+
+
+class Stopped(Exception):
+    """The child crashed or passed a limit. The message ends the sentence "It ..."."""
+
+
+def _python(call: str, **options: Any) -> subprocess.Popen[bytes]:
+    """A fresh interpreter that knows nothing of the instructor's environment."""
+    path = [str(Path(__file__).parents[2]), *(entry for entry in sys.path if entry.endswith("-packages"))]
+    code = f"import sys; sys.path += {path!r}; from orbitlab.grading import child; child.{call}"
+    env = {"MPLBACKEND": "agg", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
+    needed = ("SYSTEMROOT", "USERPROFILE", "OPENBLAS_CORETYPE")  # to start at all, on some machines
+    env |= {name: os.environ[name] for name in needed if name in os.environ}
+    return subprocess.Popen([sys.executable, "-sP", "-c", code], env=env, stderr=subprocess.DEVNULL, **options)
+
+
+class Channel:
+    """One child's messages. Nothing in them is trusted."""
+
+    def __init__(self, job: Any, to: IO[bytes], back: IO[bytes], folder: str, greedy: Callable[[], bool]) -> None:
+        self.folder, self.greedy, self.checked = Path(folder), greedy, time.monotonic()
+        self.lines: queue.Queue[bytes] = queue.Queue(4)
+        self.closed = False
+        threading.Thread(target=self._pump, args=(job, to, back), daemon=True).start()
+
+    def _pump(self, job: Any, to: IO[bytes], back: IO[bytes]) -> None:
+        with suppress(OSError), to:
+            pickle.dump(job, to)
+        with back:
+            for _ in range(MAX_MESSAGES):
+                if not (line := back.readline(MAX_LINE)) or not self._put(line):
+                    break
+        self._put(b"")
+
+    def _put(self, line: bytes) -> bool:
+        while not self.closed:
+            with suppress(queue.Full):
+                self.lines.put(line, timeout=0.1)
+                return True
+        return False
+
+    def receive(self, deadline: float) -> dict[str, Any]:
+        while time.monotonic() < deadline:
+            if time.monotonic() > self.checked + 0.1:
+                self._check_limits()
+            with suppress(queue.Empty):
+                line = self.lines.get(timeout=0.1)
+                with suppress(ValueError, RecursionError):
+                    if isinstance(message := json.loads(line), dict):
+                        return message
+                raise Stopped("crashed Python")
+        raise Stopped("ran out of time")
+
+    def _check_limits(self) -> None:
+        self.checked = time.monotonic()
+        if self.greedy():
+            raise Stopped("used too much memory")
+        with suppress(OSError):
+            files = list(islice(self.folder.rglob("*"), MAX_DISK_FILES))
+            if len(files) == MAX_DISK_FILES or sum(file.lstat().st_size for file in files) > MAX_DISK:
+                raise Stopped("wrote too much to disk")
+
+
+class Worker:
+    """Runs one job at a time, each in a new process and an empty folder."""
+
+    def __init__(self, isolated: bool) -> None:
+        self.isolated = isolated
+        self.servers: dict[bool, tuple[subprocess.Popen[bytes], socket.socket]] = {}
+
+    def close(self) -> None:
+        for process, control in self.servers.values():
+            control.close()
+            process.kill()
+            process.wait()
+
+    @contextmanager
+    def run(self, job: Any, engine: bool) -> Iterator[Channel]:
+        """`engine` says whether the job may need the compiled engine, which is slow to load."""
+        with tempfile.TemporaryDirectory(prefix="orbitlab-", ignore_cleanup_errors=True) as folder:  # noqa: SIM117
+            with self._forked(job, folder, engine) if self.isolated else self._spawned(job, folder) as channel:
+                try:
+                    yield channel
+                finally:
+                    channel.closed = True
+
+    @contextmanager
+    def _forked(self, job: Any, folder: str, engine: bool) -> Iterator[Channel]:
+        if engine not in self.servers:
+            ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            with theirs:
+                self.servers[engine] = (
+                    _python(f"serve({engine})", stdin=theirs, stdout=subprocess.DEVNULL, cwd="/"),
+                    ours,
+                )
+        control = self.servers[engine][1]
+        (job_out, job_in), (results_out, results_in) = os.pipe(), os.pipe()
+        socket.send_fds(control, [os.fsencode(folder)], [job_out, results_in])
+        os.close(job_out)
+        os.close(results_in)
+        channel = Channel(job, os.fdopen(job_in, "wb"), os.fdopen(results_out, "rb"), folder, lambda: False)
+        try:
+            channel.receive(time.monotonic() + 300)
+        except Stopped:
+            raise OSError("The isolated process could not be started, so nothing was graded.") from None
+        try:
+            yield channel
+        finally:
+            control.send(b".")
+            control.recv(1)
+
+    @contextmanager
+    def _spawned(self, job: Any, folder: str) -> Iterator[Channel]:
+        process = _python("once()", stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=folder)
+        assert process.stdin and process.stdout
+        family = {child := psutil.Process(process.pid)}
+
+        def greedy() -> bool:
+            with suppress(psutil.Error):
+                family.update(child.children(recursive=True))
+                return sum(member.memory_info().rss for member in family if member.is_running()) > MEMORY
+            return False
+
+        try:
+            yield Channel(job, process.stdin, process.stdout, folder, greedy)
+        finally:
+            greedy()
+            for member in family:
+                with suppress(psutil.Error):
+                    member.kill()
+            process.wait()

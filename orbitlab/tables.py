@@ -1,0 +1,139 @@
+"""CSV as people and spreadsheets really save it."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+MAX_BYTES = 20_000_000
+PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put the file's name in front of any complaint."""
+    try:
+        yield
+    except (ValueError, csv.Error) as error:
+        raise ValueError(f"{path.name}{', ' if str(error).startswith('line') else ': '}{error}") from None
+
+
+@contextmanager
+def at_line(number: int) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"line {number}: {re.sub('^The ', 'the ', str(error))}") from None
+
+
+def read_text(path: Path) -> str:
+    if not path.is_file():
+        raise FileNotFoundError(f'There is no file "{path}". Check its spelling, and which folder it is in.')
+    if path.stat().st_size > MAX_BYTES:
+        raise ValueError(f"the file is larger than the limit of {MAX_BYTES // 10**6} MB.")
+    try:
+        text = path.read_bytes().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise ValueError('the file is not UTF-8 text. In your spreadsheet, save it as "CSV UTF-8".')
+    return text
+
+
+def as_csv(rows: Iterable[Iterable[Any]], delimiter: str = ",") -> bytes:
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(rows)
+    whole = text.getvalue()
+    return whole.encode("utf-8" if whole.isascii() else "utf-8-sig", "replace")  # Excel needs the mark for accents
+
+
+@dataclass
+class Table:
+    """Every row of a file as it was written, so that it can be written back."""
+
+    rows: list[list[str]]
+    lines: list[int]
+    top: int  # the header's row
+    delimiter: str
+
+    @classmethod
+    def of(cls, text: str, is_header: Callable[[list[str]], bool], columns: str, trim: bool = True) -> "Table":
+        for delimiter in ",;\t|":
+            reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=trim)
+            table = cls([], [], -1, delimiter)
+            for cells in reader:
+                if table.top < 0 and is_header([cell.strip().lower() for cell in cells]):
+                    table.top = len(table.rows)
+                table.rows.append(cells)
+                table.lines.append(reader.line_num)
+            if table.top >= 0:
+                return table
+        raise ValueError(f"no header was found. One line should name the columns: {columns}.")
+
+    @property
+    def header(self) -> list[str]:
+        return [cell.strip().lower() for cell in self.rows[self.top]]
+
+    def records(self) -> Iterator[tuple[int, dict[str, str], list[str]]]:
+        """Each row under the header that is not empty: its line, its cells by column, and the row itself."""
+        header = self.header
+        for line, row in zip(self.lines[self.top + 1 :], self.rows[self.top + 1 :], strict=False):
+            cells = [cell.strip() for cell in row]
+            if any(cells[len(header) :]):
+                cure = f'Put quotes around any that holds a "{self.delimiter}".'
+                raise ValueError(f"line {line}: there are more values than columns. {cure}")
+            if any(cells):
+                row += [""] * (len(header) - len(row))
+                yield line, dict(zip(header, cells + [""] * len(header), strict=False)), row
+
+
+def number_reader(cells: list[str]) -> Callable[[str, str], float]:
+    """Reads numbers with whichever decimal mark this file's own numbers show that it uses."""
+
+    def tidy(cell: str) -> str:
+        return re.sub(r"(?<=\d)[\s'’](?=\d{3}(\D|$))", "", cell).replace("−", "-")
+
+    def read(cell: str, mark: str) -> str | None:
+        group = "." if mark == "," else ","
+        if re.fullmatch(rf"[+-]?[1-9]\d{{0,2}}(\{group}\d{{3}})+(\{mark}\d*)?", cell):
+            cell = cell.replace(group, "")
+        return None if group in cell or not PLAIN.fullmatch(cell := cell.replace(mark, ".")) else cell
+
+    marked = [tidy(cell) for cell in cells if "," in cell]
+    if not marked:
+        marks = ["."]
+    else:
+        readings = [[mark for mark in ".," if read(cell, mark)] for cell in map(tidy, cells)]
+        marks = sorted({marks[0] for marks in readings if len(marks) == 1}) or [".", ","]
+
+    def number(cell: str, what: str) -> float:
+        values = {float(value) for mark in marks if (value := read(tidy(cell), mark))}
+        if len(values) > 1:
+            raise ValueError(
+                f'{what} is "{cell}", which could be {min(values):g} or {max(values):g}. '
+                "Write it with no thousands separator, and with a point for decimals."
+            )
+        if not values:
+            raise ValueError(f'{what} is "{cell}", which is not a number.' if cell else f"{what} is missing.")
+        return values.pop()
+
+    return number
+
+
+def as_cell(text: str) -> str:
+    """Text that a spreadsheet will not take for a formula, a number or a date. `from_cell` undoes this."""
+    safe = text[:1].isalpha() and text == text.strip() and text.upper() not in ("TRUE", "FALSE")
+    safe = safe and not re.fullmatch(r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ -]?\d+", text, re.I)
+    if safe or not text or re.fullmatch(r"#[0-9a-fA-F]+|\([\d.]+(, [\d.e-]+)+\)", text):
+        return text
+    return f"'{text}'" if text != text.rstrip() or text.endswith("'") else f"'{text}"
+
+
+def from_cell(cell: str) -> str:
+    if not cell.startswith("'"):
+        return cell
+    return next((text for text in (cell[1:-1], cell[1:]) if as_cell(text) == cell), cell)
