@@ -7,9 +7,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
 from . import handouts
+from .course import drop_widgets
 from .files import write_whole
-
-WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 def refresh(path: Path, notebook: nbformat.NotebookNode | None = None) -> None:
@@ -28,10 +27,7 @@ def refresh(path: Path, notebook: nbformat.NotebookNode | None = None) -> None:
         for output in cell.get("outputs", []):
             if output.get("name") == "stderr":
                 raise ValueError(f"{path.name} printed a warning, and was left as it was.\n{output.text}")
-            # With no kernel behind it, a widget would show an error in place of its poster.
-            output.get("data", {}).pop(WIDGET, None)
-        if cell.cell_type == "code":  # a progress bar is nothing but its widget
-            cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
+    drop_widgets(notebook)
     notebook.metadata.pop("widgets", None)
     notebook.metadata["language_info"] = {"name": "python"}
     write_whole(path, (nbformat.writes(notebook) + "\n").encode())

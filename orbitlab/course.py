@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 FOLDER = "orbitlab-course"
 PARTS = ("notebooks", "exercises")
@@ -39,3 +40,12 @@ def lay_out(copy: Path) -> list[Path]:
                 continue
             added.append(copy / part / original.name)
     return added
+
+
+def drop_widgets(notebook: dict[str, Any]) -> None:
+    """Leave each output's still in place of its widget, which would show an error once its kernel has gone."""
+    for cell in notebook.get("cells", []):
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+        if "outputs" in cell:  # a progress bar is nothing but its widget
+            cell["outputs"] = [output for output in cell["outputs"] if output.get("data") != {}]

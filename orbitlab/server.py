@@ -9,7 +9,7 @@ from typing import Any
 from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
 from jupyterlab.labapp import LabApp
 
-from .course import START
+from .course import START, drop_widgets
 
 # Fills numba's and matplotlib's caches, so that the student's first cell does not have to.
 WARM_UP = (
@@ -25,11 +25,23 @@ class PromptConnection(ZMQChannelsWebsocketConnection):
         return super().connect()
 
 
+def before_saving(model: dict[str, Any], **_: object) -> None:
+    if model.get("type") == "notebook" and "widgets" not in model.get("content", {}).get("metadata", {}):
+        drop_widgets(model.get("content", {}))
+
+
+# These also suit a JupyterHub's c.Spawner.args.
+OPTIONS = [
+    f"--ServerApp.kernel_websocket_connection_class={__name__}.PromptConnection",
+    f"--ContentsManager.pre_save_hook={__name__}.before_saving",
+]
+
+
 def serve(copy: Path, jupyter_options: list[str]) -> None:
     subprocess.Popen([sys.executable, "-c", WARM_UP], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     options = [
         f"--ServerApp.root_dir={copy}",
-        f"--ServerApp.kernel_websocket_connection_class={__name__}.PromptConnection",
+        *OPTIONS,
         f"--LabApp.default_url=/lab/tree/{START}",
     ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in most containers

@@ -39,7 +39,7 @@ def settings(control):
 
 @each_lesson
 @pytest.mark.filterwarnings("error::RuntimeWarning", "ignore:FigureCanvasAgg is non-interactive")
-def test_every_control_crosses_its_range_without_an_error(path, monkeypatch, tmp_path):
+def test_every_control_crosses_its_range_and_every_cell_runs_again_without_an_error(path, monkeypatch, tmp_path):
     players, names = [], {}
     original = Player.__init__
     monkeypatch.setattr(Player, "__init__", lambda self, *a, **k: (original(self, *a, **k), players.append(self))[0])
@@ -64,6 +64,13 @@ def test_every_control_crosses_its_range_without_an_error(path, monkeypatch, tmp
     plt.close("all")
     assert sliders
 
+    # A student goes back and runs an earlier cell again, with the later ones' variables in place.
+    for cell in reversed(cells(path, "code")):
+        exec(cell.source, names)
+        assert [player.note for player in players if player.note] == [], cell.source
+    for player in players:
+        player.close()
+
 
 @each_notebook
 def test_stored_outputs_are_complete_small_and_free_of_paths(path):
@@ -84,3 +91,9 @@ def test_each_prediction_is_asked_once_and_each_lesson_asks_two():
     asked = [re.findall(r'predict\("(.+)"\)', "\n".join(c.source for c in cells(path, "code"))) for path in LESSONS]
     assert min(map(len, asked[1:])) >= 2
     assert sorted(name for names in asked for name in names) == sorted(prediction.bank())
+
+
+@each_notebook
+def test_every_picture_has_a_description(path):
+    outputs = [output.get("data", {}) for cell in cells(path, "code") for output in cell.outputs]
+    assert not any(data["text/plain"].startswith("<Figure") for data in outputs if "image/png" in data)

@@ -130,7 +130,7 @@ def grade(
         )
 
     students, worries = len({paper.file.student for paper in papers}), sum(bool(reports.worry(p)) for p in papers)
-    summary = f"{students:,} students, {len(papers):,} rows, {worries:,} to look at. The seed is {seed}."
+    summary = f"Students: {students:,}. Rows: {len(papers):,}. Needing a look: {worries:,}. The seed is {seed}."
     reports.write_report(out, papers, marks, [summary, *remarks])
     print(*map(_printable, [summary, *remarks]), f"Open {out / 'report.html'}", sep="\n")
 

@@ -114,8 +114,12 @@ def _run_cells(job: dict[str, Any], say: Say) -> dict[str, list[Any]]:
     for index, number, node, error in failed:
         if isinstance(error, NameError) and isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Assign):
             error = run(index, number, node)  # its cell may just have been out of order
-        if error and not isinstance(error, NotImplementedError):
-            say(note=f"Cell {number}, line {node.lineno} failed; the rest was run. {explain(error).splitlines()[0]}")
+        unwritten = (
+            isinstance(error, NotImplementedError) or isinstance(error, NameError) and error.name in job["names"]
+        )
+        if error and not unwritten:  # an answer's own verdict says enough about those
+            reason = explain(error).splitlines()[0].rstrip(".")
+            say(note=f"Cell {number}, line {node.lineno} failed, and the rest was run. {reason}.")
     return versions
 
 

@@ -119,7 +119,8 @@ def write_feedback(out: Path, papers: list[Paper], marks: Marks) -> None:
 
 def worry(paper: Paper) -> str:
     """Why a paper needs a look, if it does."""
-    reasons = list(paper.notes)
+    reasons = [] if paper.sheet and paper.score == paper.max_score else list(paper.notes)
+    reasons += ["It holds the marking guide, so it came from solutions/."] * ("MARK SCHEME" in paper.written)
     reasons += [f"{name} calls orbitlab's own version." for name, r in paper.results.items() if r.mistake == "borrowed"]
     if paper.score == 0:
         blank = all(result.status == "not attempted" for result in paper.results.values())

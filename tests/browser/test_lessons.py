@@ -38,3 +38,15 @@ def test_every_slider_of_a_lesson_answers_at_both_ends(lab, name):
                         expect(picture).not_to_have_attribute("data-take", take, timeout=15_000)
             expect(cell.locator(".note")).to_be_hidden()
         assert notebook.errors == []
+
+
+def test_a_lesson_saved_and_reopened_shows_its_stills_and_runs_again(lab):
+    (lab.root / "saved.ipynb").write_bytes((lab.root / "notebooks" / LESSONS[1]).read_bytes())
+    with lab.open("saved.ipynb") as notebook:
+        notebook.command("notebook:run-all-cells")
+        notebook.command("docmanager:save")
+    with lab.open("saved.ipynb") as notebook:
+        expect(notebook.page.locator(".jp-RenderedImage img")).to_have_count(2)
+        expect(notebook.page.get_by_text("model not found")).to_have_count(0)
+        notebook.command("notebook:run-all-cells")
+        expect(notebook.page.locator(".picture[data-frame]")).to_have_count(2)
