@@ -1,5 +1,6 @@
 """`orbitlab build`: run the notebooks and store their outputs, and generate exercises/."""
 
+import os
 from pathlib import Path
 
 import nbformat
@@ -20,7 +21,7 @@ def refresh(path: Path, notebook: nbformat.NotebookNode | None = None) -> None:
         resources={"metadata": {"path": str(path.parent)}},
     )  # fmt: skip
     try:
-        client.execute()
+        client.execute(env=os.environ | {"ORBITLAB_BUILDING": "1"})
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         raise ValueError(f"{path.name} failed, and was left as it was.\n{error}") from None
     for cell in notebook.cells:

@@ -81,7 +81,11 @@ def _run(cells: list[Cell], names: list[str], worker: Worker, seed: int) -> tupl
     notes: dict[str, None] = {}
     skip: list[Any] = []
     fatal, end = 0, time.monotonic() + FILE_SECONDS
-    engine = any(re.search(r"\b(simulate|mars|Burn|solar_system\(\s*[^)\s])", text) for code, text in cells if code)
+    engine = any(
+        re.search(r"\b(simulate|mars|Burn|solar_system\(\s*[^)\s]|orbitlab import \*)", text)
+        for code, text in cells
+        if code
+    )
 
     def keep(name: Any, result: Result) -> None:
         if name in names:

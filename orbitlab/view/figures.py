@@ -1,5 +1,6 @@
 """Films of figures that students draw themselves. matplotlib's private names are used here alone."""
 
+import os
 import sys
 from collections.abc import Iterator
 from inspect import getclosurevars, isfunction
@@ -86,4 +87,6 @@ class Handmade(Film):
         return None
 
     def poster(self) -> dict[str, str]:
+        if os.environ.get("ORBITLAB_BUILDING"):  # nobody is watching, so go on to a frame that shows something
+            self.draw(min(self.frames or 400, 400) * 3 // 4)
         return png_poster(self.figure, self.size)

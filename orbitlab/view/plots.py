@@ -1,5 +1,6 @@
 """Still plots of a finished run."""
 
+from html import escape
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
@@ -65,8 +66,12 @@ def plot_drift(runs: Any) -> Figure:
 
 
 def show_figure(figure: Figure, description: str = "") -> None:
-    """Like plt.show(), with a description for readers who cannot see the picture."""
+    """Like plt.show(), with a caption that describes the picture for those who cannot see it."""
     description = description or str(figure.get_label())
+    if figure.get_layout_engine() is None:
+        figure.set_layout_engine("constrained")  # or labels may be cut off
     poster = Still(figure).poster()
     if in_notebook():
         display(poster | {"text/plain": description}, raw=True, metadata={"image/png": {"alt": description}})
+        # Not every viewer reads that, so it is a caption too.
+        display({"text/html": f'<p style="font-style:italic;opacity:0.8">{escape(description)}</p>'}, raw=True)
