@@ -15,7 +15,11 @@ def report(label, notebook):
     notebook.page.request_gc()
     kernel = psutil.Process(int(notebook.ask("__import__('os').getpid()"))).memory_info().rss
     browser = sum(p.memory_full_info().pss for p in psutil.Process().children(recursive=True) if "chrom" in p.name())
-    print(f"{label:22} kernel {kernel / 1e6:4.0f} MB, browser {browser / 1e6:4.0f} MB", flush=True)
+    heap = notebook.page.context.new_cdp_session(notebook.page).send("Runtime.getHeapUsage")
+    page = heap["usedSize"] + heap["embedderHeapUsedSize"] + heap["backingStorageSize"]
+    print(
+        f"{label:22} kernel {kernel / 1e6:.0f} MB, page {page / 1e6:.0f} MB, browser {browser / 1e6:.0f} MB", flush=True
+    )
 
 
 if __name__ == "__main__":

@@ -29,6 +29,9 @@ class Film(ABC):
         """Take note of a message from the browser, which may be about an old take. True starts a new take."""
         return False
 
+    def close(self) -> None:  # noqa: B027
+        """Free large buffers now. Figures are full of cycles, which Python is slow to collect."""
+
     @abstractmethod
     def draw(self, frame: int) -> bytes | None:
         """A frame, or None past the last."""

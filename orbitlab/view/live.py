@@ -165,3 +165,8 @@ class Live(Film):
         for row, line in enumerate(filter(None, lines)):
             panel.layer.text(line, (14, self.size[1] - 45 - 17 * row), alpha=0.8)
         self.overlay(panel)
+
+    def close(self) -> None:
+        if self.scene:
+            self.scene.close()
+        self.history, self.scene, self.flight = {self.shown: self.now}, None, None

@@ -78,11 +78,17 @@ class Player:
         return self.screen.note
 
     def close(self) -> None:
+        if self.closed:
+            return
         for control in self.inputs:
             control.unobserve(self._input_changed, "value")
         self.home.leave()
         controls.close(self.widget)
+        if self.film:
+            self.film.close()
+        # The notebook's Out keeps this object, so it must let go of everything large.
         self.film, self.inputs, self.closed = None, [], True
+        del self.make
         self.screen.take = {}
 
     def _ipython_display_(self) -> None:

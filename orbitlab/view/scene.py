@@ -172,3 +172,8 @@ class Scene(Film):
         tick(self.animation, len(self.footage.t) - 1)
         self.for_poster = False
         return png_poster(self.figure, self.size)
+
+    def close(self) -> None:
+        vars(self.figure.canvas).clear()
+        vars(self.animation).clear()
+        vars(self).clear()

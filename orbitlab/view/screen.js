@@ -264,6 +264,11 @@ export default () => {
   return {
     initialize({ model }) {
       reel = new Reel(model);
+      // JupyterLab holds on to closed widgets, so what is large must be let go by hand.
+      return () => {
+        reel.frames.clear();
+        reel.take.first?.splice(0);
+      };
     },
     render({ model, el }) {
       const view = new View(reel, el);
@@ -285,6 +290,7 @@ export default () => {
       document.addEventListener("keydown", onKey, true);
       return () => {
         view.playing = view.visible = false;
+        view.canvas.width = view.canvas.height = 0;
         reel.views.delete(view);
         watcher.disconnect();
         labeler.disconnect();

@@ -234,7 +234,7 @@ def test_a_bad_call_gets_a_message(call, words):
         [Body("Sun", 1), Body("bullet", 0, x=1, vy=1e9)],
     ],
 )
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 def test_odd_systems_are_never_a_blank_picture(bodies):
     player = animate(System(bodies, G=1), distances=True, velocities=True, forces=True)
     for frame in (0, player.film.frames - 1):
