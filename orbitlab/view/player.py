@@ -15,9 +15,9 @@ from matplotlib.animation import FuncAnimation
 from ..mishaps import explain
 from . import controls
 from .film import Film
+from .home import Home, in_notebook
 from .look import MAX_FRAMES
 from .scene import Scene
-from .session import Home, in_notebook
 
 REPLY_SECONDS = 0.04  # of drawing, at the most, before sliders get their turn
 

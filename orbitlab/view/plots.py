@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 
 from .. import guards, measure
 from .figures import Still
+from .home import in_notebook
 from .look import units_of
-from .session import in_notebook
 
 if TYPE_CHECKING:
     from ..engine import Trajectory

@@ -16,10 +16,10 @@ from . import controls
 from .figures import Handmade, Still
 from .film import Film
 from .footage import Footage, Step, shoot
+from .home import in_notebook
 from .look import OPTIONS, choose
 from .player import Player
 from .scene import Scene
-from .session import in_notebook
 from .text import TextFilm
 
 
