@@ -125,22 +125,6 @@ class Notebook:
         )
         self.page.wait_for_selector("#jupyterlab-splash", state="detached")
 
-    def switch_to(self, path):
-        """Close this notebook unsaved, with its kernel, and open another in the same page."""
-        self.page.evaluate(
-            """async (path) => {
-                const old = jupyterapp.shell.currentWidget;
-                await old.sessionContext.shutdown();
-                old.dispose();
-                const opened = await jupyterapp.commands.execute('docmanager:open', {path});
-                await opened.context.ready;
-                jupyterapp.shell.activateById(opened.id);
-            }""",
-            path,
-        )
-        self.wait_for_kernel()
-        return self
-
     def command(self, name, **args):
         self.page.evaluate("([name, args]) => jupyterapp.commands.execute(name, args).then(() => 0)", [name, args])
 

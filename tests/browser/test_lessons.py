@@ -15,6 +15,31 @@ def test_the_command_opens_at_the_moving_solar_system(lab):
         assert "Neptune" in cell.locator(".picture").get_attribute("aria-label")
 
 
+@pytest.mark.parametrize("name", LESSONS)
+def test_every_slider_of_a_lesson_answers_at_both_ends(lab, name):
+    with lab.open(f"notebooks/{name}", reduced_motion="reduce") as notebook:
+        page = notebook.page
+        notebook.command("notebook:run-all-cells")
+        expect(
+            page.locator("[data-mime-type='application/vnd.jupyter.stderr'], .jp-RenderedText .ansi-red-intense-fg")
+        ).to_have_count(0)
+        page.locator(".picture").first.wait_for()
+        for cell in page.locator(".jp-Cell", has=page.locator(".picture")).all():
+            picture = cell.locator(".picture")
+            picture.scroll_into_view_if_needed()
+            expect(picture).to_have_attribute("data-frame", "0")
+            for handle in cell.locator(".noUi-handle").all():
+                assert handle.get_attribute("aria-label")
+                ends = [handle.get_attribute(f"aria-value{end}") for end in ("min", "max")]
+                for key, end in zip(("Home", "End"), ends, strict=True):
+                    if handle.get_attribute("aria-valuenow") != end:
+                        take = picture.get_attribute("data-take")
+                        handle.press(key)
+                        expect(picture).not_to_have_attribute("data-take", take, timeout=15_000)
+            expect(cell.locator(".note")).to_be_hidden()
+        assert notebook.errors == []
+
+
 def test_a_lesson_saved_and_reopened_shows_its_stills_and_runs_again(lab):
     (lab.root / "saved.ipynb").write_bytes((lab.root / "notebooks" / LESSONS[1]).read_bytes())
     with lab.open("saved.ipynb") as notebook:
@@ -25,35 +50,3 @@ def test_a_lesson_saved_and_reopened_shows_its_stills_and_runs_again(lab):
         expect(notebook.page.get_by_text("model not found")).to_have_count(0)
         notebook.command("notebook:run-all-cells")
         expect(notebook.page.locator(".picture[data-frame]")).to_have_count(2)
-
-
-@pytest.fixture(scope="module")
-def window(lab):
-    """One page for all the lessons, since loading JupyterLab takes longer than running one."""
-    with lab.scratch("", reduced_motion="reduce") as notebook:
-        yield notebook
-
-
-@pytest.mark.parametrize("name", LESSONS)
-def test_every_slider_of_a_lesson_answers_at_both_ends(window, name):
-    notebook = window.switch_to(f"notebooks/{name}")
-    page = notebook.page
-    notebook.command("notebook:run-all-cells")
-    expect(
-        page.locator("[data-mime-type='application/vnd.jupyter.stderr'], .jp-RenderedText .ansi-red-intense-fg")
-    ).to_have_count(0)
-    page.locator(".picture").first.wait_for()
-    for cell in page.locator(".jp-Cell", has=page.locator(".picture")).all():
-        picture = cell.locator(".picture")
-        picture.scroll_into_view_if_needed()
-        expect(picture).to_have_attribute("data-frame", "0")
-        for handle in cell.locator(".noUi-handle").all():
-            assert handle.get_attribute("aria-label")
-            ends = [handle.get_attribute(f"aria-value{end}") for end in ("min", "max")]
-            for key, end in zip(("Home", "End"), ends, strict=True):
-                if handle.get_attribute("aria-valuenow") != end:
-                    take = picture.get_attribute("data-take")
-                    handle.press(key)
-                    expect(picture).not_to_have_attribute("data-take", take, timeout=15_000)
-        expect(cell.locator(".note")).to_be_hidden()
-    assert notebook.errors == []
