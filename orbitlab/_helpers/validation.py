@@ -174,5 +174,6 @@ class Guarded:
                 if not hasattr(self, "__dict__"):  # a student's subclass may add attributes
                     raise self._misspelt(field)
             elif not (rule is number and type(value) is float and isfinite(value)):
-                value = rule(value, f"The {field} of {getattr(self, 'name', 'the system')}")
+                owner = getattr(self, "name", "a body") if "name" in self.rules else "the system"
+                value = rule(value, f"The {field} of {owner}")
             object.__setattr__(self, field, value)

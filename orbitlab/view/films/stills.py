@@ -3,11 +3,13 @@
 from base64 import b64encode
 from io import BytesIO
 
+import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
 POSTER_BYTES = 40_000  # base64 adds a third
+COLORS = 192
 
 
 def image_of(figure: Figure) -> Image.Image:
@@ -21,13 +23,25 @@ def image_of(figure: Figure) -> Image.Image:
     return Image.frombytes("RGB", size, agg.buffer_rgba(), "raw", "RGBX")
 
 
+def _with_palette(image: Image.Image) -> Image.Image:
+    """Most of a picture is its background, so colors are chosen for the other pixels alone."""
+    pixels = np.frombuffer(image.tobytes("raw", "RGBX"), np.uint32)
+    drawn = np.flatnonzero(pixels != pixels[0])
+    strip = Image.frombytes("RGB", (len(drawn), 1), pixels[drawn], "raw", "RGBX")
+    strip = strip.quantize(COLORS, Image.Quantize.FASTOCTREE)
+    numbers = np.zeros(len(pixels), np.uint8)
+    numbers[drawn] = np.asarray(strip)[0] + 1
+    result = Image.frombytes("P", image.size, numbers)
+    result.putpalette([*pixels[:1].tobytes()[:3], *(strip.getpalette() or [])])
+    return result
+
+
 def png_poster(figure: Figure) -> dict[str, str]:
     """Shrunk if need be, to keep saved notebooks small."""
-    image = image_of(figure)
-    size = image.size
+    image = smaller = image_of(figure)
     while True:
         file = BytesIO()
-        image.resize(size).quantize(192, Image.Quantize.FASTOCTREE).save(file, "PNG", compress_level=2)
+        _with_palette(smaller).save(file, "PNG", compress_level=2)
         if file.tell() <= POSTER_BYTES:
             return {"image/png": b64encode(file.getvalue()).decode()}
-        size = (size[0] * 4 // 5, size[1] * 4 // 5)
+        smaller = image.resize((smaller.width * 4 // 5, smaller.height * 4 // 5))

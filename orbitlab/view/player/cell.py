@@ -10,7 +10,7 @@ from typing import Any
 from ..._helpers.shell import in_notebook, running_shell
 
 MOST_DELETED = 8  # cells whose players are kept, in case the cells are pasted or restored
-CLOSING_SECONDS = 0.2
+HEAD_START = 0.1  # seconds
 
 _open: list["Cell"] = []
 
@@ -39,10 +39,14 @@ class Cell:
 
     def close_soon(self) -> None:
         self.leave()
+        self.soon(self.close)
+
+    def soon(self, function: Callable[[], None]) -> None:
+        """Call once a new picture has had time to start moving."""
         if self.loop:
-            self.loop.call_later(CLOSING_SECONDS, self.close)
+            self.loop.call_later(HEAD_START, function)
         else:
-            self.close()
+            function()
 
     def call(self, function: Callable[..., None], *args: Any) -> None:
         """Call on the cell's own thread, between cells: widget events can arrive on another."""

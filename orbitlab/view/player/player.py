@@ -22,7 +22,7 @@ from .controls import ViewControls, close_all
 from .feed import Feed
 
 SCRIPTS = ["painting.js", "frames.js", "pointing.js", "sliders.js", "view.js", "player.js"]
-FIRST_FRAMES = 3
+FIRST_FRAMES = 2
 INTERRUPTED = "You interrupted this before it was ready. Move a slider, or run this cell again."
 
 Message = dict[str, Any]
@@ -82,7 +82,7 @@ class Player:
             control.observe(self._input_changed, "value")
         if self.sliders:
             rows = [widgets.HBox([c for c in self.sliders.values() if c in self.inputs]), *rows]
-        self.box = widgets.VBox([self.widget, *rows], _dom_classes=["orbitlab-player"])
+        self.box = widgets.VBox([self.widget, *rows], layout=self.widget.layout, _dom_classes=["orbitlab-player"])
         if in_notebook():
             self._display()
 
@@ -182,7 +182,7 @@ class Player:
             self.widget.note = self.film.note
             self.widget.send({"version": versions} | news, [packet])
         if self.view is None:  # these would hold up the first motion, so they come after it
-            self._offer_controls()
+            self.cell.soon(self._offer_controls)
 
     def _input_changed(self, change: Any) -> None:
         # The browser sends a slider's first value back, with a rounding error.

@@ -241,7 +241,8 @@ class View {
     this.shown = frame;
     try {
       if (version.kind === "text") this.text.innerHTML = utf8.decode(frame);
-      else paint(this.canvas, (this.drawing = await film.pieces.readFrame(frame)));
+      else this.drawing = await film.pieces.readFrame(frame);
+      if (this.drawing && this.room) paint(this.canvas, this.drawing); // or else `resize` is about to
       Object.assign(this.picture.dataset, { version: version.id, frame: index });
     } finally {
       this.reading = false;
