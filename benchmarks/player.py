@@ -131,9 +131,9 @@ def measure(notebook, is_current=True):
 
     print(f"Fresh kernel, first motion   {first_motion('fresh'):.2f} s")
     notebook.run(1)
-    ours, size = median(first_motion("animate") for _ in range(15)), saved_size()
+    ours, size = median(first_motion("animate") for _ in range(41)), saved_size()
     # This stops at to_jshtml's first picture, before anyone has pressed its Play button.
-    theirs = timed("jshtml", RUN, IMAGE + ".length > 1000")
+    theirs = median(timed("jshtml", RUN, IMAGE + ".length > 1000") for _ in range(3))
     print(f"First motion                 {ours:.3f} s, to_jshtml {theirs:.2f} s: {theirs / ours:.0f} times")
     print(f"Added to the notebook        {size:.0f} kB, to_jshtml {saved_size():,.0f} kB")
     print(f"  an empty widget            {median(first_motion('empty') for _ in range(15)):.3f} s")

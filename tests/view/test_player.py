@@ -2,12 +2,15 @@ import re
 import subprocess
 import sys
 import zlib
+from base64 import b64decode
+from io import BytesIO
 
 import ipywidgets
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from matplotlib.animation import FuncAnimation
+from matplotlib.figure import Figure
 from PIL import Image
 
 from orbitlab import (
@@ -29,6 +32,7 @@ from orbitlab.view import readouts
 from orbitlab.view.films.film import Room
 from orbitlab.view.films.stills import image_of
 from orbitlab.view.films.text import ansi
+from orbitlab.view.player import screen
 from orbitlab.view.plots import show_figure
 
 
@@ -395,3 +399,19 @@ def test_at_any_zoom_a_disks_edge_is_where_it_is(zoom):
     assert pixels[222, 400, 1] < 60 < 150 < pixels[228, 400, 1]
     far_above = picture(animate(ground, center=(0, 130), extent=225, zoom=zoom), 0)
     assert far_above[100:400, :, 1].mean() < 20
+
+
+@pytest.mark.parametrize("show", [lambda: Figure(facecolor="#123456"), planet])
+def test_a_poster_has_the_pictures_own_colors(show):
+    film = explore(show).film
+    poster = Image.open(BytesIO(b64decode(film.poster()["image/png"]))).convert("RGB")
+    errors = abs(np.asarray(poster, dtype=int) - np.asarray(image_of(film.figure)))
+    assert not errors[0, 0].any()
+    assert errors.mean() < 0.2
+
+
+def test_a_player_does_not_take_widgets_that_were_closed():
+    screen.open_spare_screen()
+    ipywidgets.Widget.close_all()
+    player = animate(planet())
+    assert player.box.comm and player.widget.comm

@@ -13,7 +13,7 @@ import nbformat
 
 from ..._helpers.places import KEY
 from ...checks.courses import Course
-from ...view.player.player import script
+from ...view.player.screen import script
 from ..building import online
 from ..building.built import built_course
 from ..editions import is_as_built

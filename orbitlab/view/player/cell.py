@@ -21,6 +21,7 @@ class Cell:
     def __init__(self, close: Callable[[], None]) -> None:
         self.close = close
         self.running, self.is_deleted = True, False
+        self.id: str | None = None
         self.thread = threading.current_thread()
         try:
             self.loop: asyncio.AbstractEventLoop | None = asyncio.get_running_loop()

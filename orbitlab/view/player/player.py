@@ -1,15 +1,10 @@
 """The player: a film, its controls, and the kernel's half of the conversation with player.js."""
 
-import json
 from collections.abc import Callable, Iterable
-from importlib.resources import files
 from math import isclose
 from typing import Any
-from zlib import crc32
 
-import anywidget
 import ipywidgets as widgets
-import traitlets
 from IPython.display import display
 from matplotlib.animation import FuncAnimation
 
@@ -20,34 +15,12 @@ from ..films.system import SystemFilm
 from .cell import Cell, interruptible
 from .controls import ViewControls, close_all
 from .feed import Feed
+from .screen import PlayerWidget, open_spare_screen, take_screen
 
-SCRIPTS = ["painting.js", "frames.js", "pointing.js", "sliders.js", "view.js", "player.js"]
 FIRST_FRAMES = 2
 INTERRUPTED = "You interrupted this before it was ready. Move a slider, or run this cell again."
 
 Message = dict[str, Any]
-
-
-def _text_of(name: str) -> str:
-    return files(__package__).joinpath(name).read_text(encoding="utf-8")
-
-
-def script() -> str:
-    """As a widget's own _css, the styles would be set again for each player, and the whole page styled afresh."""
-    styles = f"Object.assign(document.createElement('style'), {json.dumps({'textContent': _text_of('player.css')})})"
-    return "".join(map(_text_of, SCRIPTS)) + f"document.head.append({styles});\n"
-
-
-def _module() -> str:
-    """A page never unloads a module, and gets one for each player. So all but the first just point to the first."""
-    code = script()
-    return f"export default (globalThis.orbitlab{crc32(code.encode())} ??= (() => {{\n{code}return makeWidget;\n}})());"
-
-
-class PlayerWidget(anywidget.AnyWidget):
-    _esm = _module()
-    version = traitlets.Dict().tag(sync=True)  # the film on show. A new id makes the browser drop its frames.
-    note = traitlets.Unicode().tag(sync=True)
 
 
 class Player:
@@ -75,14 +48,16 @@ class Player:
         self.listener: Callable[[Message], None] | None = None  # hears from the browser in place of the player
         self.versions, self.shown, self.closed = 0, 0, False
         self.cell = Cell(self.close)
-        self.widget = PlayerWidget(**(self._failure(first) if isinstance(first, Exception) else self._start(True)))
+        self.box = take_screen()
+        self.widget: PlayerWidget = self.box.children[0]
+        self._publish(self._failure(first) if isinstance(first, Exception) else self._start(True))
         self.widget.on_msg(lambda _, message, __: self.cell.call(self._answer, message))
         self.inputs = [c for c in (*self.sliders.values(), *inputs) if isinstance(c, widgets.Widget)]
         for control in self.inputs:
             control.observe(self._input_changed, "value")
         if self.sliders:
             rows = [widgets.HBox([c for c in self.sliders.values() if c in self.inputs]), *rows]
-        self.box = widgets.VBox([self.widget, *rows], layout=self.widget.layout, _dom_classes=["orbitlab-player"])
+        self.box.children += tuple(rows)
         if in_notebook():
             self._display()
 
@@ -162,6 +137,8 @@ class Player:
         if "waiting" in message:
             self.widget.send({"free": True})
         if "room" in message:
+            if self.room is None:
+                self.cell.soon(self._after_first_motion)
             self.room = Room(*message["room"])
         if self.film is None or self.feed is None:
             return
@@ -181,8 +158,11 @@ class Player:
             news, packet = self.feed.reply(message["start"], message["count"], message["known"])
             self.widget.note = self.film.note
             self.widget.send({"version": versions} | news, [packet])
-        if self.view is None:  # these would hold up the first motion, so they come after it
-            self.cell.soon(self._offer_controls)
+
+    def _after_first_motion(self) -> None:
+        self._offer_controls()
+        if self.cell.id:  # JupyterLab names its cells, and takes widgets that are opened between them
+            open_spare_screen()
 
     def _input_changed(self, change: Any) -> None:
         # The browser sends a slider's first value back, with a rounding error.

@@ -132,11 +132,15 @@ class View {
     const { canvas, picture } = this;
     const [width, height] = [picture.clientWidth, picture.clientHeight];
     if (!width) return;
-    const room = [width, this.isFullScreen ? height : null];
-    if (String(room) !== String(this.room)) this.tell({ room: (this.room = room) });
     const pixels = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
     if (canvas.width !== pixels.width || canvas.height !== pixels.height) Object.assign(canvas, pixels);
+    this.isSized = true;
     if (this.drawing) paint(canvas, this.drawing);
+    setTimeout(() => this.tellRoom([width, this.isFullScreen ? height : null])); // once that is on the screen
+  }
+
+  tellRoom(room) {
+    if (String(room) !== String(this.room)) this.tell({ room: (this.room = room) });
     this.refresh();
   }
 
@@ -242,7 +246,7 @@ class View {
     try {
       if (version.kind === "text") this.text.innerHTML = utf8.decode(frame);
       else this.drawing = await film.pieces.readFrame(frame);
-      if (this.drawing && this.room) paint(this.canvas, this.drawing); // or else `resize` is about to
+      if (this.drawing && this.isSized) paint(this.canvas, this.drawing); // or else `resize` is about to
       Object.assign(this.picture.dataset, { version: version.id, frame: index });
     } finally {
       this.reading = false;
