@@ -159,6 +159,16 @@ def test_after_a_reload_the_rocket_flies_as_it_did(notebook):
     assert at_frame_five() == before
 
 
+def test_widgets_opened_ahead_of_a_reload_show_the_next_picture(notebook):
+    shown(notebook, CANNON).get_by_label("Light").wait_for()
+    spare = notebook.ask("__import__('sys').modules['orbitlab.view.player.screen']._spare_screens[0].model_id")
+    notebook.command("docmanager:save")
+    notebook.page.reload()
+    notebook.wait_for_kernel()
+    shown(notebook, CANNON).locator(".picture[data-frame='5']").wait_for()
+    assert notebook.ask("cannon.box.model_id") == spare
+
+
 def test_after_a_restart_the_picture_dims_and_says_what_to_do(notebook):
     cell = shown(notebook, CANNON)
     cell.get_by_label("Light").wait_for()

@@ -1,8 +1,11 @@
 """Size, full screen, zooming and panning, with a real mouse and real fingers."""
 
 from ast import literal_eval
+from io import BytesIO
 
+import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 CELLS = [
@@ -11,6 +14,7 @@ CELLS = [
     "box = sandbox()",
     "fig, ax = plt.subplots()\nown = play(FuncAnimation(fig, lambda frame: [], frames=5))",
     "print('\\n' * 80)",
+    "fig = plt.figure()\nfig.add_artist(plt.Rectangle((0.7, 0.45), 0.1, 0.1, fc='red'))\nexplore(lambda: fig);",
 ]
 
 
@@ -95,6 +99,36 @@ def test_a_pinch_zooms_and_one_finger_upward_scrolls_the_page(notebook):
     top = on_screen(cell, 0, 0)[1]
     touch(notebook, cell, *([(0, y)] for y in range(0, 200, 40)))
     assert on_screen(cell, 0, 0)[1] < top - 30
+
+
+def red_patch(cell):
+    """Its left and right edges, in pixels from the picture's middle."""
+    picture = np.asarray(Image.open(BytesIO(cell.locator("canvas").screenshot(scale="css"))).convert("RGB"))
+    columns = np.flatnonzero((picture == (255, 0, 0)).all(axis=2).any(axis=0)) - picture.shape[1] / 2
+    return columns[0], columns[-1] + 1
+
+
+def test_a_students_own_figure_is_magnified_and_never_leaves_its_frame(notebook):
+    cell, mouse = shown(notebook, 5), notebook.page.mouse
+    left, right = red_patch(cell)
+    touch(notebook, cell, *([(left - gap, 0), (left + gap, 0)] for gap in range(30, 61, 10)))
+    assert red_patch(cell) == pytest.approx((left, left + 2 * (right - left)), abs=3)
+
+    mouse.move(*on_screen(cell, 0, 0))
+    mouse.down()
+    mouse.move(*on_screen(cell, -100, 0), steps=5)
+    mouse.up()
+    assert red_patch(cell)[0] == pytest.approx(left - 100, abs=3)
+
+    for _ in range(6):
+        mouse.wheel(0, 100)
+    notebook.page.wait_for_timeout(200)
+    assert red_patch(cell) == (left, right)
+    mouse.wheel(0, -100)
+    notebook.page.wait_for_timeout(200)
+    assert red_patch(cell)[0] > left + 30
+    mouse.dblclick(*on_screen(cell, 0, 0))
+    assert red_patch(cell) == (left, right)
 
 
 def test_in_the_sandbox_one_finger_aims_and_moving_the_view_adds_nothing(notebook):

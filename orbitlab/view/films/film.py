@@ -26,7 +26,7 @@ class Film(ABC):
     in_order = False  # must each frame be drawn just once, after the one before it?
     repeat = True
     live = False  # does it want to hear of the pointer, and of which frame is on show?
-    movable = False  # can it be zoomed and panned?
+    movable = False  # can it be drawn again, zoomed and panned? If not, the browser magnifies it.
     oldest = newest = 0  # of an endless film's frames, those that it can go back to
     memory = 900  # how many frames of an endless film are kept
     lead = 1.0  # how many seconds ahead frames are fetched

@@ -133,14 +133,14 @@ function placed([width, height], boxWidth, boxHeight) {
   return { scale, left: (boxWidth - scale * width) / 2, bottom: (boxHeight + scale * height) / 2 };
 }
 
-function paint(canvas, { size, calls }) {
+function paint(canvas, { size, calls }, { zoom, shift }) {
   const pen = canvas.getContext("2d");
   const { scale, left, bottom } = placed(size, canvas.width, canvas.height);
   pen.resetTransform();
   pen.clearRect(0, 0, canvas.width, canvas.height);
   for (const call of calls) {
     pen.save();
-    pen.setTransform(scale, 0, 0, -scale, left, bottom);
+    pen.setTransform(scale * zoom, 0, 0, -scale * zoom, left + scale * shift[0], bottom - scale * shift[1]);
     setStyle(pen, call.style);
     if (call.image) {
       pen.transform(1, 0, 0, -1, call.style.image[0], call.style.image[1] + call.image.height);

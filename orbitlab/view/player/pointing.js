@@ -1,6 +1,17 @@
 
 // Turns the mouse, the wheel and fingers into events for the kernel, in the drawing's own pixels.
 // A gesture takes each point p to zoom * p + shift. The kernel decides what that means.
+// A picture that it cannot draw again, such as a student's own, is magnified here as it stands.
+
+const UNMOVED = { zoom: 1, shift: [0, 0] };
+const MOST_MAGNIFIED = 20;
+
+const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
+
+// The gesture that is `earlier`, and then a zoom that takes the point `from` to `to`.
+function after(earlier, zoom, from, to) {
+  return { zoom: zoom * earlier.zoom, shift: to.map((part, k) => part + zoom * (earlier.shift[k] - from[k])) };
+}
 
 class Pointing {
   constructor(view) {
@@ -12,7 +23,7 @@ class Pointing {
     canvas.addEventListener("pointercancel", (event) => this.up(event, "cancel"));
     canvas.addEventListener("pointerleave", () => (this.armed = false));
     canvas.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
-    canvas.addEventListener("dblclick", () => this.version.live || this.send({ gesture: { reset: true } }));
+    canvas.addEventListener("dblclick", () => this.version.live || this.reset());
   }
 
   get version() {
@@ -26,7 +37,7 @@ class Pointing {
   }
 
   down(event) {
-    if (!this.version.movable || event.button > 1) return;
+    if (event.button > 1) return;
     this.view.canvas.setPointerCapture(event.pointerId);
     this.pressed.set(event.pointerId, this.place(event));
     this.armed = true;
@@ -39,8 +50,8 @@ class Pointing {
     if (this.aiming) this.aim("move", event);
     const before = this.spread();
     this.pressed.set(event.pointerId, this.place(event));
-    const after = this.spread();
-    if (!this.aiming) this.gesture(before.gap && after.gap ? after.gap / before.gap : 1, before.middle, after.middle);
+    const now = this.spread();
+    if (!this.aiming) this.gesture(before.gap && now.gap ? now.gap / before.gap : 1, before.middle, now.middle);
   }
 
   up(event, phase) {
@@ -54,12 +65,11 @@ class Pointing {
 
   // The wheel scrolls the page unless the picture has just been clicked. A touchpad's pinch arrives with Ctrl.
   wheel(event) {
-    if (!this.version.movable) return;
     if (!(this.armed || event.ctrlKey || event.metaKey || this.view.isFullScreen)) {
       return this.view.hint("To zoom, hold Ctrl as you scroll");
     }
     event.preventDefault();
-    const turned = Math.max(-25, Math.min(event.deltaY * (event.deltaMode ? 20 : 1), 25));
+    const turned = clamp(event.deltaY * (event.deltaMode ? 20 : 1), -25, 25);
     this.gesture(Math.exp(-turned / 100), this.place(event), this.place(event));
   }
 
@@ -72,16 +82,29 @@ class Pointing {
 
   gesture(zoom, from, to) {
     if (zoom === 1 && from[0] === to[0] && from[1] === to[1]) return;
+    if (!this.version.movable && this.lens.zoom === 1 && zoom <= 1) return;
     if (!this.hasMoved && !this.version.live) this.view.hint("Double-click to go back");
     this.hasMoved = true;
-    const earlier = this.queue.at(-1)?.gesture?.zoom ? this.queue.pop().gesture : { zoom: 1, shift: [0, 0] };
-    const shift = to.map((part, k) => part + zoom * (earlier.shift[k] - from[k]));
-    this.send({ gesture: { zoom: zoom * earlier.zoom, shift, at: from } });
+    if (!this.version.movable) return this.magnify(zoom, from, to);
+    const earlier = this.queue.at(-1)?.gesture?.zoom ? this.queue.pop().gesture : UNMOVED;
+    this.send({ gesture: { ...after(earlier, zoom, from, to), at: from } });
+  }
+
+  magnify(zoom, from, to) {
+    const allowed = clamp(zoom * this.lens.zoom, 1, MOST_MAGNIFIED);
+    const { shift } = after(this.lens, allowed / this.lens.zoom, from, to);
+    this.lens = { zoom: allowed, shift: shift.map((part, k) => clamp(part, (1 - allowed) * this.version.size[k], 0)) };
+    this.view.repaint();
+  }
+
+  reset() {
+    if (this.version.movable) return this.send({ gesture: { reset: true } });
+    this.lens = UNMOVED;
+    this.view.repaint();
   }
 
   // Each event is answered by a new version. Moves that come before that are merged.
   send(message) {
-    if (!this.version.movable) return;
     this.queue.push(message);
     const canWait = message.pointer === "move" || message.gesture;
     if (!this.waiting || !canWait) this.flush();

@@ -81,6 +81,8 @@ class View {
     this.halted = false;
     this.stopWaiting();
     this.pointing.flush();
+    if (version.movable || String(version.size) !== this.size) this.pointing.lens = UNMOVED;
+    this.size = String(version.size);
     this.el.classList.toggle("live", Boolean(version.live));
     this.el.classList.toggle("movable", Boolean(version.movable));
     this.el.style.setProperty("--width", `${version.width}px`);
@@ -135,8 +137,12 @@ class View {
     const pixels = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
     if (canvas.width !== pixels.width || canvas.height !== pixels.height) Object.assign(canvas, pixels);
     this.isSized = true;
-    if (this.drawing) paint(canvas, this.drawing);
+    this.repaint();
     setTimeout(() => this.tellRoom([width, this.isFullScreen ? height : null])); // once that is on the screen
+  }
+
+  repaint() {
+    if (this.drawing && this.isSized) paint(this.canvas, this.drawing, this.pointing.lens);
   }
 
   tellRoom(room) {
@@ -246,7 +252,7 @@ class View {
     try {
       if (version.kind === "text") this.text.innerHTML = utf8.decode(frame);
       else this.drawing = await film.pieces.readFrame(frame);
-      if (this.drawing && this.isSized) paint(this.canvas, this.drawing); // or else `resize` is about to
+      this.repaint();
       Object.assign(this.picture.dataset, { version: version.id, frame: index });
     } finally {
       this.reading = false;
