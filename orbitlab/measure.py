@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ._helpers import validation
+from ._helpers import softened, validation
 from ._helpers.arrays import STATE, table_of
 from .system import as_system
 
@@ -150,8 +150,6 @@ def two_body_orbit(body: Any, around: Any, G: float, softening: float = 0) -> Or
         raise ValueError(f"{body.name} has no orbit around {around.name}: there is no pull, or no distance.")
     with np.errstate(divide="ignore", invalid="ignore"):
         if softening:
-            from .engine import softened
-
             found = softened.elements(np.asarray(x + 1j * y), np.asarray(vx + 1j * vy), np.asarray(gm), softening)
             return Orbit(**{name: value if np.ndim(value) else value.item() for name, value in found.items()})
         binding = 2 * gm / r - (vx * vx + vy * vy)

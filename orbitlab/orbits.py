@@ -38,7 +38,7 @@ def orbiting(
     angle = validation.number(true_anomaly, "The true anomaly")
 
     if validation.not_negative(softening, "The softening"):
-        from .engine.softened import motion_at
+        from ._helpers.softened import motion_at  # only now, since it loads numpy
 
         distance, outward, across = motion_at(angle, closest, e, gm=gm, softening=softening)
     else:

@@ -29,7 +29,7 @@ def test_the_working_copy_has_no_outputs_and_is_never_overwritten(tmp_path, monk
 
 def test_a_clone_named_like_the_copy_is_not_taken_for_one(tmp_path):
     clone = tmp_path / "orbitlab-course"
-    working_copy.lay_out(clone)
+    working_copy.lay_out(clone, material())
     (clone / "pyproject.toml").touch()
     assert working_copy.working_copy(clone) == clone / "orbitlab-course"
 
@@ -37,8 +37,8 @@ def test_a_clone_named_like_the_copy_is_not_taken_for_one(tmp_path):
 @pytest.mark.slow
 def test_pytest_leaves_the_working_copy_alone(tmp_path):
     (tmp_path / "pyproject.toml").write_bytes((material() / "pyproject.toml").read_bytes())
-    working_copy.lay_out(tmp_path / "orbitlab-course")
-    working_copy.lay_out(tmp_path)
+    working_copy.lay_out(tmp_path / "orbitlab-course", material())
+    working_copy.lay_out(tmp_path, material())
     command = [sys.executable, "-m", "pytest", "--nbval", "--collect-only", "-n0", "-q", "."]
     collected = subprocess.check_output(command, cwd=tmp_path, text=True)
     assert "00_start_here" in collected and "orbitlab-course" not in collected

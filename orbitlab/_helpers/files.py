@@ -13,6 +13,11 @@ def write_whole(path: Path, data: bytes) -> None:
         file.write(data)
 
 
+def write_if_changed(path: Path, data: bytes) -> None:
+    if not path.is_file() or path.read_bytes() != data:
+        write_whole(path, data)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Replace a file in one move, so that a failure leaves the old one and never half of the new."""
@@ -25,6 +30,9 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
         if path.exists():
             draft.chmod(path.stat().st_mode)
-        os.replace(draft, path)
+        try:
+            os.replace(draft, path)
+        except PermissionError:  # whose own message would name the draft
+            raise PermissionError(f"{path.name} cannot be replaced. If a program has it open, close that.") from None
     finally:
         draft.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""All our HTML comes from the templates beside this file, which escape whatever is put into them."""
+"""Renders the templates beside this file, which escape whatever is put into them."""
 
 import re
 from functools import cache

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+SETTINGS = "course.toml"  # in its source, course/
 KEY = "orbitlab-key.json"  # its author's, with the solutions
 CHECKS = "checks.orbitlab"  # a handout's, with none
 

@@ -48,8 +48,11 @@ def read_text(path: Path) -> str:
 def as_csv(rows: Iterable[Iterable[Any]], delimiter: str = ",", ending: str = "\r\n") -> bytes:
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter, lineterminator=ending).writerows(rows)
-    whole = text.getvalue()
-    return whole.encode("utf-8" if whole.isascii() else "utf-8-sig", "replace")  # Excel needs the mark for accents
+    return as_bytes(text.getvalue())
+
+
+def as_bytes(text: str) -> bytes:
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig", "replace")  # Excel needs the mark for accents
 
 
 @dataclass
@@ -72,8 +75,7 @@ class Table:
             reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=trim)
             table = cls([], [], -1, delimiter, by_row)
             for cells in reader:
-                table.rows.append(cells)
-                table.lines.append(len(table.rows) if by_row else reader.line_num)
+                table.add(cells, reader.line_num)
                 if is_header([cell.strip().lower() for cell in cells]):
                     table.top = len(table.rows) - 1
                     found.append((table, reader))
@@ -83,12 +85,15 @@ class Table:
         if found:
             table, reader = min(found, key=lambda pair: (pair[0].top, -len(pair[0].header)))
             for cells in reader:
-                table.rows.append(cells)
-                table.lines.append(len(table.rows) if by_row else reader.line_num)
+                table.add(cells, reader.line_num)
             return table
         first = next((line.strip() for line in text.splitlines() if line.strip()), "")
         seen = f' The first line is "{first[:200]}".' if first else ""
         raise ValueError(f"no header was found.{seen} One line should name the columns: {columns}.")
+
+    def add(self, cells: list[str], line: int) -> None:
+        self.rows.append(cells)
+        self.lines.append(len(self.rows) if self.by_row else line)
 
     @property
     def header(self) -> list[str]:
@@ -128,6 +133,8 @@ def number_reader(cells: list[str], delimiter: str = ",") -> Callable[[str, str]
         marks = sorted({marks[0] for marks in readings if len(marks) == 1}) or [".", ","]
 
     def number(cell: str, what: str) -> float:
+        if marks == ["."] and PLAIN.fullmatch(cell):  # by far the commonest
+            return float(cell)
         values = {float(value) for mark in marks if (value := read(tidy(cell), mark))}
         if len(values) > 1:
             raise ValueError(

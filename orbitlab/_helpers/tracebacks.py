@@ -69,4 +69,5 @@ def explain(error: BaseException, lead: str = "") -> str:
         return "Not attempted yet. Write your answer, then run this cell again."
     line = line_of(error)
     message = lead + headline(error)
-    return f"{message}\n{line.place}:  {line.text}".rstrip(": ") if line.place else message
+    where = f"{line.place}:  {line.text}" if line.text else line.place
+    return f"{message}\n{where}" if where else message

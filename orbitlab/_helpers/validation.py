@@ -49,19 +49,26 @@ def name(value: Any, what: str) -> str:
 
 
 def color(value: Any, what: str) -> Any:
-    if value is not None and not isinstance(value, str | tuple):
+    is_numbers = isinstance(value, tuple) and all(isinstance(part, Real) for part in value)
+    if not (value is None or isinstance(value, str) or is_numbers):
         raise TypeError(f'{what} must be a name such as "red" or a code such as "#ff8800", not {value!r}.')
     return value
 
 
+def nearest(wrong: object, choices: Iterable[str], likeness: float = 0.65) -> str:
+    """The choice that `wrong` may be a misspelling of, or ""."""
+    known = {choice.lower(): choice for choice in choices}
+    close = get_close_matches(str(wrong).lower(), known, n=1, cutoff=likeness)
+    return known[close[0]] if close else ""
+
+
 def suggest(wrong: object, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest of `choices`, or else lists them."""
-    known = {choice.lower(): choice for choice in choices}
-    if close := get_close_matches(str(wrong).lower(), known, n=1, cutoff=0.65):
-        return f'Did you mean "{known[close[0]]}"?'
-    shown = list(known.values())
-    more = ", ..." if len(shown) > 30 else ""
-    return f"Choose from: {', '.join(shown[:30])}{more}."
+    known = list(dict.fromkeys(choices))
+    if close := nearest(wrong, known):
+        return f'Did you mean "{close}"?'
+    more = ", ..." if len(known) > 30 else ""
+    return f"Choose from: {', '.join(known[:30])}{more}."
 
 
 def place(name: str, names: list[str]) -> int:

@@ -84,8 +84,7 @@ def _verdict(answer: Any, name: str | None) -> Result:
         if name in course.exercise_names:
             return _tried(course, course.exercise(name), answer)
         known += course.exercise_names
-    nearest = validation.suggest(name, known)
     advice = "If your instructor wrote it, keep this notebook in the folder that it came in."
-    if not nearest.startswith("Choose"):
-        advice = f"{nearest} {advice}"
+    if validation.nearest(name, known):
+        advice = f"{validation.suggest(name, known)} {advice}"
     return Result("error", f'No exercise is named "{name}". {advice}')

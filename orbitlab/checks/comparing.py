@@ -1,10 +1,10 @@
-"""Compares what an answer did with what a model does, and puts both into words."""
+"""Compares what an answer did with what a right method does, and puts both into words."""
 
 from math import inf, isfinite, remainder, tau
 from typing import Any
 
 from ..body import Body
-from .trials import Case, Exercise, Values
+from .trials import Case, Exercise, Values, bodies_in
 from .using import RESULT
 
 
@@ -26,6 +26,12 @@ def numbers(value: Any) -> list[float]:
     return found
 
 
+def _texts(value: Any) -> list[str]:
+    if isinstance(value, list):
+        return [text for item in value if type(item) is not float for text in _texts(item)]
+    return [value] if isinstance(value, str) else []
+
+
 def difference(exercise: Exercise, got: Values, wanted: Values, turns: bool = True) -> str | None:
     """The first label whose values differ. Tolerances are relative, since G can be 1e-30."""
     floor = None
@@ -33,12 +39,12 @@ def difference(exercise: Exercise, got: Values, wanted: Values, turns: bool = Tr
         value = got.get(label)
         if value == right:
             continue
-        if shape(value) != shape(right) or isinstance(right, str):
+        if shape(value) != shape(right) or _texts(value) != _texts(right):
             return label
         if floor is None:  # a part that should cancel to zero is judged on the scale of the rest
             floor = 1e-4 * max(map(abs, numbers(wanted)), default=0) or 1e-4
         expected = numbers(right)
-        room = exercise.tolerance * (1 if exercise.angle else max(floor, *map(abs, expected), 0))
+        room = exercise.tolerance * (1 if exercise.angle else max([floor, *map(abs, expected)]))
         for a, b in zip(numbers(value), expected, strict=True):
             off = remainder(a - b, tau) if exercise.angle and turns and isfinite(a - b) else a - b
             if not abs(off) <= room < inf:
@@ -77,9 +83,8 @@ def words(value: Any, scale: float = 0, masses: bool = True) -> str:
 def situation(case: Case) -> str:
     """The inputs: one line for each body, and one for the rest."""
     lines, rest = [], []
-    flat = [item for value in case.values() for item in (value if isinstance(value, list) else [value])]
-    masses = any(isinstance(item, Body) and item.mass != 1 for item in flat)
-    names = [item.name for item in flat if isinstance(item, Body)]
+    masses = any(body.mass != 1 for body in bodies_in(case))
+    names = [body.name for body in bodies_in(case)]
     for name, value in case.items():
         if isinstance(value, Body):
             lines.append(name + _body_in_words(value, masses, is_alone=len(names) == 1).removeprefix(value.name))

@@ -1,6 +1,7 @@
 """A built course's data: its key, which holds the solutions, or a handout's checks, which do not."""
 
 import json
+import re
 import threading
 import zipfile
 from collections.abc import Iterator
@@ -128,7 +129,7 @@ class Course:
         name = Path(name).stem.lower()
         if name.isdecimal():
             return next((sheet for sheet in self.sheets if int(sheet[:2]) == int(name)), "")
-        return next((sheet for sheet in self.sheets if sheet[3:] in (name, name.lstrip("0123456789")[1:])), "")
+        return next((sheet for sheet in self.sheets if sheet[3:] == re.sub(r"^\d+.", "", name)), "")
 
     def require_sheet(self, name: str) -> str:
         if not (sheet := self.find_sheet(name)):

@@ -16,7 +16,7 @@ from .quantities import familiar
 from .result import Result
 from .running import values_from
 from .trials import Case, Exercise, Reference, Trial, Values, Wrong
-from .using import RESULT, call, in_place, plotted, with_id
+from .using import RESULT, Spotted, call, in_place, plotted, with_id
 
 Inputs = Callable[[Random], Iterable[Case]]
 Answer = Callable[..., Any]
@@ -163,7 +163,7 @@ class Declaration:
         """What a version does with one case, or None if it breaks down."""
         try:
             return values_from(self.exercise, function, case)
-        except (ArithmeticError, ValueError):
+        except (ArithmeticError, ValueError, Spotted):
             return None
 
     def accepts(self, function: Answer) -> bool:
@@ -216,14 +216,14 @@ class Declaration:
 
     def reference(self, worked_out: Callable[[Case], list[float]]) -> Reference:
         """`worked_out` gives every number that the right versions pass through, for a case."""
-        own, more = self.trial(0).cases, self._unseen(0).cases
-        few = (more or own)[:3]
-
+        own, more = self.trial(0), self.exercise.unseen(0)
+        few = (more.cases or own.cases)[:3]
+        methods = [first + rest for first, rest in zip(own.methods, more.methods, strict=True)]
         outcomes = [
             carry_out(self.exercise, partial(values_from, self.exercise, each), few) for each in self._methods()
         ]
         quantities = [familiar(case, worked_out(case)) for case in few]
-        return Reference(own + more, self._right_values(own + more), few, outcomes, quantities)
+        return Reference(own.cases + more.cases, methods, few, outcomes, quantities)
 
     def _trial(self, seed: int) -> Trial:
         cases = self._drawn(str(seed), 1 if self.exercise.simulates else SEEN)

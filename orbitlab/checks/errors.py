@@ -4,9 +4,13 @@ import builtins
 import math
 import re
 from collections.abc import Iterable
-from difflib import get_close_matches
 from traceback import walk_tb
+from types import FrameType
 
+from .._helpers.validation import nearest
+
+# In this course, e is an eccentricity far more often than math's, and so on.
+IMPORTED = {*dir(math), "math", "np", "numpy"} - {"e", "dist", "gamma", "prod", "comb", "remainder"}
 NEEDS_SELF = "{0} belongs to the object, so it needs self. in front of it."
 # Each is a pattern for "TypeError: its message", and what to say. The first that fits is used.
 SENTENCES = [
@@ -120,10 +124,9 @@ def for_a_beginner(error: BaseException) -> str:
     """What an error means, or "" if it is not a common one."""
     if type(error) is NameError and error.name:
         return _unknown_name(error.name, error)
-    if isinstance(error, UnboundLocalError) and (name := re.search(r"'(\w+)'", str(error))):
-        *_, (frame, _) = walk_tb(error.__traceback__)
-        if name[1] in dir(frame.f_locals.get("self")):
-            return NEEDS_SELF.format(name[1])
+    unbound = re.search(r"'(\w+)'", str(error)) if isinstance(error, UnboundLocalError) else None
+    if unbound and unbound[1] in dir(_last_frame(error).f_locals.get("self")):
+        return NEEDS_SELF.format(unbound[1])
     if isinstance(error, AttributeError) and str(error).startswith("A Body has no"):
         return "A body holds only its name, mass, x, y, vx, vy, radius and color."
     if isinstance(error, AttributeError) and error.name and error.obj is not None:
@@ -135,13 +138,12 @@ def for_a_beginner(error: BaseException) -> str:
 
 
 def _nearest(name: str, known: Iterable[str]) -> str:
-    spellings = {each.lower(): each for each in known if not each.startswith("_")}
-    close = get_close_matches(name.lower(), spellings, n=1, cutoff=0.75)
-    return spellings[close[0]] if close else ""
+    return nearest(name, [each for each in known if not each.startswith("_")], likeness=0.75)
 
 
 def _unknown_name(name: str, error: NameError) -> str:
-    frames = [frame for frame, _ in walk_tb(error.__traceback__) if frame.f_globals is _globals_of(error)]
+    notebook = _last_frame(error).f_globals
+    frames = [frame for frame, _ in walk_tb(error.__traceback__) if frame.f_globals is notebook]
     variables = {key: value for frame in frames for key, value in frame.f_locals.items()}
     owners = [key for key, value in variables.items() if hasattr(value, "__dict__") or hasattr(value, "mass")]
     owners = [key for key in owners if name in dir(variables[key])]
@@ -151,16 +153,16 @@ def _unknown_name(name: str, error: NameError) -> str:
         return NEEDS_SELF.format(name)
     if owners:
         return f"Nothing here is named {name}. If you mean a body's own {name}, say whose, with a dot."
-    if hasattr(math, name) or name in ("math", "np", "numpy"):
+    if name in IMPORTED:
         return f"{name} has not been imported. Import it above your function, and run that cell."
-    if close := _nearest(name, variables) or _nearest(name, [*_globals_of(error), *dir(builtins)]):
+    if close := _nearest(name, variables) or _nearest(name, [*notebook, *dir(builtins)]):
         return f'Nothing is named {name}. Did you mean "{close}"? Spelling and capitals both count.'
     return f"Nothing is named {name} yet. Check its spelling, or give it a value before this line."
 
 
-def _globals_of(error: BaseException) -> dict[str, object]:
+def _last_frame(error: BaseException) -> FrameType:
     *_, (frame, _) = walk_tb(error.__traceback__)
-    return frame.f_globals
+    return frame
 
 
 def _unknown_attribute(name: str, owner: object) -> str:

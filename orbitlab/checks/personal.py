@@ -13,5 +13,6 @@ def my_data(name: str, student_id: str) -> Any:
     for course in courses_here():
         if (exercise := course.find(name)) and exercise.personal:
             return exercise.made_for(tidy_id(student_id))[0]
-        known += course.exercise_names
+        answers = [answer for project in course.projects for answer in course.sheets[project].points]
+        known += [answer for answer in answers if course.exercise(answer).personal]
     raise ValueError(f'No project has data named "{name}". {validation.suggest(name, known)}')

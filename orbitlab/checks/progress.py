@@ -61,10 +61,19 @@ def my_progress() -> Progress:
 
 
 def _page(title: str, link: str, names: list[str]) -> Page:
-    right: set[str] = set()
+    """Work counts in any edition of the notebook, and the link is to the latest."""
+    usual = Path(link)
+    editions = [usual, *sorted(usual.parent.glob(f"{usual.stem}_new*.ipynb"))]
+    right = {name for path in editions for name in _right_in(path)}
+    return Page(title, editions[-1].as_posix(), len(right.intersection(names)), len(names))
+
+
+def _right_in(path: Path) -> list[str]:
+    right = []
     with suppress(OSError, ValueError, LookupError, TypeError):  # a notebook that is missing or damaged shows nothing
-        for cell in json.loads(Path(link).read_bytes())["cells"]:
+        for cell in json.loads(path.read_bytes())["cells"]:
             texts = ["".join(output.get("data", {}).get("text/plain", "")) for output in cell.get("outputs", [])]
-            if any(text.startswith("Right.") for text in texts):
-                right.update(re.findall(r'\bcheck(?:ed)?\("?(\w+)', "".join(cell["source"])))
-    return Page(title, link, len(right.intersection(names)), len(names))
+            checked = re.findall(r'\bcheck(?:ed)?\("?(\w+)', "".join(cell["source"]))
+            if sum(text.startswith("Right.") for text in texts) >= len(checked):
+                right += checked
+    return right

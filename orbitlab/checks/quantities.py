@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..body import Body
-from .trials import Case
+from .trials import Case, bodies_in
 
 MOST_ITEMS = 200
 
@@ -30,9 +29,7 @@ def familiar(case: Case, worked_out: list[float]) -> list[float]:
 
 
 def _of_the_scene(case: Case) -> Iterator[tuple[float, ...]]:
-    items = [item for value in case.values() for item in (value if isinstance(value, list) else [value])]
-    bodies = [item for item in items if isinstance(item, Body)]
-    G = case.get("G", 1)
+    bodies, G = bodies_in(case), case.get("G", 1)
     for body in bodies:
         speed = hypot(body.vx, body.vy)
         yield body.mass, body.x, body.y, body.vx, body.vy, body.radius, G * body.mass

@@ -114,8 +114,6 @@ def _packed(value: Any) -> Any:
             return _packed(value.item())
         case None | bool() | int() | float() | str():
             return value
-        case complex():
-            return {"complex": [value.real, value.imag]}
         case list():
             return [_packed(item) for item in value]
         case tuple():
@@ -141,5 +139,5 @@ def _unpacked(value: Any) -> Any:
     parts = _unpacked(parts)
     if kind in ("tuple", "dict"):
         return tuple(parts) if kind == "tuple" else dict(parts)
-    makers: dict[str, Callable[..., Any]] = {"array": np.array, "complex": complex, "body": Body, "system": System}
+    makers: dict[str, Callable[..., Any]] = {"array": np.array, "body": Body, "system": System}
     return makers[kind](*parts)

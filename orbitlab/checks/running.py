@@ -30,7 +30,7 @@ from .using import Spotted
 Seen = dict[str, Any]
 
 SECONDS = 2.0  # for all of an exercise's inputs together
-MOST_ITEMS = {3: 200, 2: 10, 1: 4}  # read from a result, at each depth of nesting
+MOST_ITEMS = {3: 201, 2: 21, 1: 5}  # read from a result, at each depth: one more than a solution may give
 # Each ends with a separator, since the student's orbitlab-course may lie beside the package.
 _PACKAGE = f"{Path(__file__).parents[1]}{os.sep}"
 _HERE, _ENGINE = f"{_PACKAGE}checks{os.sep}", f"{_PACKAGE}engine{os.sep}"

@@ -5,13 +5,18 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
+from ..body import Body
 from .mistakes import Mistake
 from .result import Result, Section
-from .using import call
 
 Case = dict[str, Any]  # an answer's arguments, in order
 Values = dict[str, Any]  # what it did with them, as plain data, by label
 Outcomes = dict[str, list[Values | None]]  # what it did in each experiment, with each of a few inputs
+
+
+def bodies_in(case: Case) -> list[Body]:
+    items = [item for value in case.values() for item in (value if isinstance(value, list) else [value])]
+    return [item for item in items if isinstance(item, Body)]
 
 
 @dataclass(frozen=True)
@@ -57,19 +62,19 @@ class Exercise:
     """docs/authoring.md describes the options."""
 
     name: str
-    points: int = 0
-    should: str = ""  # ends the sentence "It should ..."
-    see: str = ""
-    use: Callable[..., dict[str, Any]] = call
-    changes: Sequence[str] = ()
-    forbid: Sequence[Callable[..., Any]] = ()
-    tolerance: float = 1e-7
-    angle: bool = False
-    simulates: bool = False
-    score: Callable[[list[Case], list[Any]], Result] | None = None
-    personal: Callable[[Random], tuple[Any, Case]] | None = None
+    points: int
+    should: str  # ends the sentence "It should ..."
+    see: str
+    use: Callable[..., dict[str, Any]]
+    changes: Sequence[str]
+    forbid: Sequence[Callable[..., Any]]
+    tolerance: float
+    angle: bool
+    simulates: bool
+    score: Callable[[list[Case], list[Any]], Result] | None
+    personal: Callable[[Random], tuple[Any, Case]] | None
     trial: Callable[[int], Trial] = _unavailable  # for a seed. Zero gives the inputs of `check`.
-    unseen: Callable[[int], Trial] = _unavailable  # for a seed: many inputs, none of them among those of `check`
+    unseen: Callable[[int], Trial] = _unavailable  # for a seed: inputs beyond those of `check`, where it has any
     reference: Callable[[], Reference] = _unavailable
     blank: str = ""  # the code that students start from
     sections: dict[str, Section] = field(default_factory=dict)  # what has been taught by now, by heading

@@ -70,7 +70,10 @@ def states(bodies: Iterable[Any], when: str = "") -> dict[str, Any]:
 
 
 class Spotted(Exception):
-    """Raised by an exercise's `use` or `score`, to name a mistake that it has seen for itself."""
+    """Raised by an exercise's `use` or `score`, to name a mistake that it has seen for itself.
+
+    Only a `score` can add an example, or credit.
+    """
 
     def __init__(self, mistake: Mistake, example: str = "", credit: float = 0) -> None:
         self.mistake, self.example, self.credit = mistake, example, credit

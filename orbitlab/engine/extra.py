@@ -30,7 +30,7 @@ class ExtraForce:
         self.exchange = np.full((3, len(names), 2), np.nan)
         self.positions, self.velocities, self.result = self.exchange
         self.error: BaseException | None = None
-        self.calls, self.t = 0, 0.0
+        self.t = 0.0
         self.callback = CALLBACK(self._answer)
 
     def for_kernels(self, columns: Indices) -> Force:
@@ -40,7 +40,6 @@ class ExtraForce:
     def _answer(self, t: float) -> None:
         """No exception can pass through compiled code, so one is kept for `failure`."""
         try:
-            self.calls += 1
             self.t, self.error = self.direction * t, None
             velocities = self.velocities.copy() if self.direction > 0 else -self.velocities
             result = self.extra(self.t, self.positions.copy(), velocities)

@@ -149,6 +149,9 @@ def _survivors(integrator: Integrator, last: Array) -> System:
     system = integrator.system
     bodies = [integrator.body(i, last[i].tolist()) for i in integrator.survivors.tolist()]
     view = {option: value for option, value in system.view.items() if option not in ("date", "burns", "extra")}
+    for option in ("follow", "rotate"):
+        if view.get(option) not in [body.name for body in bodies]:
+            view.pop(option, None)
     return System(bodies, system.G, system.softening, view)
 
 

@@ -5,13 +5,14 @@ from random import Random
 from .._helpers import validation
 from ..body import Body
 from ..system import System
-from ..units import G_SI, KM, KM_PER_S, SECOND
+from ..units import KM, KM_PER_S, SECOND
+from .columns import EARTH
 
 
 def cannon(speed: float = 6) -> System:
     """Newton's cannon: a ball fired level at `speed` km/s, from 400 km above an airless Earth."""
     radius = 6371 * KM
-    earth = Body("Earth", 3.986004355e14 / G_SI, radius=radius, color="steelblue")
+    earth = Body("Earth", EARTH, radius=radius, color="steelblue")
     vx = validation.number(speed, "The speed") * KM_PER_S
     ball = Body("Ball", 10, y=radius + 400 * KM, vx=vx, color="orange")
     view = {"duration": 10_800 * SECOND, "frames": 432, "extent": 1.8 * radius, "center": (0, -0.4 * radius)}

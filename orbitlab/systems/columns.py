@@ -124,22 +124,21 @@ def conversions(columns: dict[str, Column], used: set[str], given_G: float | Non
 
     if given_G and isclose(given_G, G_SI, rel_tol=0.01):
         si = {"mass": 1, "length": METER, "speed": METER / SECOND}
-        return {field: size / si[KINDS[field]] for field, size in sizes.items()}, given_G
-    if given_G and not isclose(given_G, G, rel_tol=0.01):  # then it is in the header's own units
+        sizes = {field: size / si[KINDS[field]] for field, size in sizes.items()}
+    elif given_G and not isclose(given_G, G, rel_tol=0.01):  # then it is in the header's own units
         course_G = given_G * sizes.get("x", 1) * sizes.get("vx", 1) ** 2 / sizes.get("mass", 1)
         if not isclose(course_G, G, rel_tol=0.01):
             raise ValueError(
                 f"G is {given_G:g}, which does not fit the units in the header. Remove the G column, or the units."
             )
         given_G = course_G
-    elif given_G is not None:
-        return sizes, given_G
 
-    foreign = [columns[field].heading for field in ("x", "y", "vx", "vy") if columns[field].size not in (None, 1)]
+    headed = [field for field in ("x", "y", "vx", "vy") if columns[field].size]
+    foreign = [columns[field].heading for field in headed if not isclose(sizes[field], 1)]
     bare = [field for field in KINDS if field in used and field not in sizes and field != "mass"]
     if foreign and bare:
         example = "km/s" if KINDS[bare[0]] == "speed" else "km"
         raise ValueError(
             f'"{foreign[0]}" has a unit, and "{bare[0]}" has none. Add one, as in "{bare[0]} ({example})".'
         )
-    return sizes, given_G or G
+    return sizes, G if given_G is None else given_G

@@ -9,11 +9,11 @@ from .._helpers import validation
 from ..body import Body
 from ..system import System
 from ..units import AU, DAY, YEAR
-from .solar import at_epoch, come_to_rest
+from .solar import EPOCH, at_epoch, come_to_rest
 
 
-def _body(name: str, mass: float, place: complex, velocity: complex, radius: float = 0) -> Body:
-    return Body(name, mass, place.real, place.imag, velocity.real, velocity.imag, radius)
+def _body(name: str, mass: float, place: complex, velocity: complex) -> Body:
+    return Body(name, mass, place.real, place.imag, velocity.real, velocity.imag)
 
 
 def _circling(name: str, mass: float, host: Body, r: float, angle: float = 0, pace: float = 1, G: float = 1) -> Body:
@@ -113,7 +113,7 @@ def two_binaries() -> System:
 def sun_earth_moon() -> System:
     """The real three at noon on 2000-01-01, in course units, seen from Earth."""
     bodies = at_epoch({"Sun", "Earth", "Moon"})
-    view = {"duration": 82 * DAY, "frames": 400, "follow": "Earth", "extent": 0.55, "date": "2000-01-01 12:00"}
+    view = {"duration": 82 * DAY, "frames": 400, "follow": "Earth", "extent": 0.55, "date": str(EPOCH)}
     return System(bodies, view=view)
 
 

@@ -3,9 +3,8 @@
 import datetime as dt
 import json
 import re
-from contextlib import suppress
 from dataclasses import dataclass
-from math import cos, isfinite, radians, sin
+from math import cos, isfinite, nan, radians, sin
 
 from ..units import AU, DAY, KM, SECOND
 
@@ -89,7 +88,7 @@ def _rows(header: str, body: str) -> dict[dt.datetime, list[float]]:
     else:
         names = ["JD", *headings.partition("\n")[2].split()]
         parts = re.split(r"^\s*(\d+\.\d*) *= *[AB]\..*$", body, flags=re.M)
-        unlabeled = [re.sub(r"\w+ *=", " ", part).split() for part in parts[2::2]]
+        unlabeled = [re.sub(r"[A-Za-z]\w* *=", " ", part).split() for part in parts[2::2]]
         records = [[day, *cells] for day, cells in zip(parts[1::2], unlabeled, strict=True)]
     if not set(COLUMNS) <= set(names) or not records:
         raise ValueError(f"the table does not give X, Y, Z, VX, VY and VZ. {ASK}")
@@ -105,15 +104,18 @@ def _rows(header: str, body: str) -> dict[dt.datetime, list[float]]:
 
 
 def _number(record: list[str], place: int, *, name: str, entry: int) -> float:
-    cell = record[place].strip() if place < len(record) else ""
-    with suppress(ValueError):
-        if isfinite(value := float(cell)):
-            return value
-    raise ValueError(f'the {name} of entry {entry} is "{cell}", which is not a number.')
+    cell = record[place] if place < len(record) else ""
+    try:
+        value = float(cell)
+    except ValueError:
+        value = nan
+    if not isfinite(value):
+        raise ValueError(f'the {name} of entry {entry} is "{cell.strip()}", which is not a number.')
+    return value
 
 
 def _in_course(state: list[float], length: float, time: float, tilt: float) -> list[float]:
-    def turned(x: float, y: float, z: float) -> list[float]:
-        return [x, y * cos(tilt) + z * sin(tilt), z * cos(tilt) - y * sin(tilt)]
-
-    return [part * length for part in turned(*state[:3])] + [part * length / time for part in turned(*state[3:])]
+    x, y, z, vx, vy, vz = state
+    c, s, speed = cos(tilt), sin(tilt), length / time
+    place = [x * length, (y * c + z * s) * length, (z * c - y * s) * length]
+    return [*place, vx * speed, (vy * c + vz * s) * speed, (vz * c - vy * s) * speed]

@@ -14,7 +14,7 @@ from . import horizons
 from .adding import add_target
 from .flattening import flatten
 
-EPOCH = dt.datetime(2000, 1, 1, 12)
+EPOCH = horizons.J2000[1]
 COMET_MASSES = {"Encke": 1e13, "Halley": 2.2e14}  # kg. Encke's has not been measured.
 INNER = {
     "Sun": "yellow",

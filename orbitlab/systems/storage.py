@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .. import units
 from .._helpers import validation
 from .._helpers.files import write_whole
-from .._helpers.tables import Table, as_cell, as_csv, at_line, from_cell, naming, number_reader, read_text
+from .._helpers.tables import Table, as_bytes, as_cell, as_csv, at_line, from_cell, naming, number_reader, read_text
 from ..body import Body
 from ..system import System, as_system
 from .columns import KINDS, REQUIRED, Column, conversions, find_columns, split_heading, unit_size
@@ -29,26 +30,31 @@ def save(system: "System | Trajectory", path: str | Path) -> None:
     """Write a system as CSV, whose physics and colors load back exactly. A run is written as its `table`."""
     if isinstance(system, str | Path):
         raise TypeError('The file\'s name comes second, as in save(system, "sky.csv").')
-    write_whole(Path(path), as_csv(rows_to_save(system, path)))
+    write_whole(csv_path(path), _run_as_csv(system) if hasattr(system, "positions") else as_csv(rows_to_save(system)))
 
 
-def _rows_of_run(run: "Trajectory") -> list[list[object]]:
+def csv_path(name: str | Path) -> Path:
+    path = Path(name)
+    if path.suffix.lower() != ".csv":
+        raise ValueError(f'Systems are saved as CSV, so end the name with .csv, as in "{path.stem}.csv".')
+    return path
+
+
+def _run_as_csv(run: Any) -> bytes:
+    """Joined by columns, which is twice as fast as by the csv module."""
     if (count := run.positions[..., 0].size) > MAX_ROWS:
         raise ValueError(
             f"This run has {count:,} rows, and a spreadsheet holds {MAX_ROWS:,}. Lower its samples, or use run.table()."
         )
-    columns = {heading: column.tolist() for heading, column in run.table().items()}
-    cells = {name: as_cell(name) for name in run.names}
-    columns["name"] = [cells[name] for name in columns["name"]]
-    return [list(columns), *map(list, zip(*columns.values(), strict=True))]
+    table = run.table()
+    names = {name: as_csv([[as_cell(name)]]).decode("utf-8-sig").removesuffix("\r\n") for name in run.names}
+    # Times and masses come again and again, so each is put into words once.
+    writers: dict[str, Any] = {"t": cache(repr), "name": names.get, "mass": cache(repr)}
+    columns = [map(writers.get(heading, repr), column.tolist()) for heading, column in table.items()]
+    return as_bytes("\r\n".join([",".join(table), *map(",".join, zip(*columns, strict=True)), ""]))
 
 
-def rows_to_save(source: Any, path: str | Path) -> list[list[object]]:
-    path = Path(path)
-    if path.suffix.lower() != ".csv":
-        raise ValueError(f'Systems are saved as CSV, so end the name with .csv, as in "{path.stem}.csv".')
-    if hasattr(source, "positions"):
-        return _rows_of_run(source)
+def rows_to_save(source: Any) -> list[list[object]]:
     system = as_system(source)
     rows: list[list[object]] = [[*REQUIRED, "radius", "color", "G", "softening"]]
     for body in system:
@@ -71,7 +77,8 @@ def load(path: str | Path) -> System:
         return solar_system(add=[path])
     with naming(path):
         # A title such as "2027" starts a table too, so a universe is known by its count and then its radius.
-        return _universe(text) if re.match(r"\s*\d+\s+[+-]?[\d.]", text) else _system(*_table(text))
+        is_universe = re.match(r"\s*\d+\s+[+-]?[\d.][\d.,eE+-]*(\s|$)", text)
+        return _universe(text) if is_universe else _system(*_table(text))
 
 
 def _table(text: str) -> tuple[dict[str, Column], list[Row], str]:

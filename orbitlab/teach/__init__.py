@@ -1,1 +1,1 @@
-"""The `orbitlab` command. A notebook never imports this."""
+"""The `orbitlab` command. No lesson imports this."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from .._helpers.files import write_whole
-from .._helpers.places import CHECKS, material
+from .._helpers.places import CHECKS, SETTINGS, material
 from .._helpers.shell import WIDGET
 from .editions import edition, is_as_built, text_digest
 
@@ -37,7 +37,7 @@ def places(here: Path, handout: Path | None = None) -> tuple[Traversable | None,
     for folder in [copy.parent for copy in copies] or near[:2]:
         if (folder / CHECKS).is_file() or (folder / OWN_FOLDER / CHECKS).is_file():
             return folder if (folder / CHECKS).is_file() else None, folder / OWN_FOLDER
-        if (folder / "course" / "course.toml").is_file() and not (folder / "pyproject.toml").exists():
+        if (folder / "course" / SETTINGS).is_file() and not (folder / "pyproject.toml").exists():
             return None, folder  # an instructor's own source
     return material(), working_copy(here)
 
@@ -69,9 +69,8 @@ def working_copy(here: Path) -> Path:
     return here / FOLDER
 
 
-def lay_out(copy: Path, course: Traversable | None = None) -> list[str]:
+def lay_out(copy: Path, course: Traversable) -> list[str]:
     """Bring a working copy up to date, and say what was done. No notebook that has been worked in is touched."""
-    course = course or material()
     added, replaced, remarks = 0, 0, []
     for part in PARTS:
         (copy / part).mkdir(parents=True, exist_ok=True)

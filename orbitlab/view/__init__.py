@@ -1,1 +1,1 @@
-"""Pictures: the scene, the player that shows it, the text view and predictions."""
+"""Pictures: the player, the text view, the sandbox, still plots and export."""

@@ -32,10 +32,10 @@ def play(animation: FuncAnimation) -> Player:
     try:
         film = AnimationFilm(animation)
     except Exception as error:  # matplotlib calls the student's function for its first picture
-        return Player(lambda *_: AnimationFilm(animation), error)
+        return Player(error)
     # The browser replays a finite film from memory, so one that reads a slider must be made again.
     inputs = [item for item in film.inputs() if isinstance(item, widgets.ValueWidget) and film.frames]
-    return Player(lambda *_: AnimationFilm(animation), film, inputs=inputs)
+    return Player(film, make=lambda *_: AnimationFilm(animation), inputs=inputs)
 
 
 def animate(system: System | Trajectory, step: Step | None = None, **options: Any) -> Player:
@@ -49,17 +49,14 @@ def animate(system: System | Trajectory, step: Step | None = None, **options: An
     trail      as a share of the duration      distances, velocities, forces    True to show them
     extra      a force to add, as for simulate
     """
-    if step is None and "dt" in options and not isinstance(system, Trajectory):
-        raise TypeError("dt is only used with step=. Without it, animate chooses its own accurate steps.")
-    film = SystemFilm(prepare(system, step, options))
-    return Player(lambda *_: film, film)
+    return Player(SystemFilm(prepare(system, step, options)))
 
 
 def animate_text(system: System | Trajectory, step: Step | None = None, **options: Any) -> Player | None:
     """Like `animate`, on a grid of characters: in the player in a notebook, and otherwise in the terminal."""
     film = TextFilm(prepare(system, step, options, text=True))
     if in_notebook():
-        return Player(lambda *_: film, film)
+        return Player(film)
     film.play_in_terminal()
     return None
 
@@ -98,7 +95,7 @@ def explore(make: Callable[..., Any], /, **keywords: Any) -> Player:
         first: Film | Exception = film(None, None)
     except Exception as error:
         first = error
-    return Player(film, first, sliders=sliders)
+    return Player(first, make=film, sliders=sliders)
 
 
 def _call(make: Callable[..., Any], values: dict[str, Any]) -> Any:

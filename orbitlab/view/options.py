@@ -51,6 +51,11 @@ class Options:
     title: str = ""
     description: str = ""
 
+    @property
+    def grid_shape(self) -> tuple[int, int]:
+        """The text view's width and height, given that a character is twice as tall as it is wide."""
+        return self.grid[1], 2 * self.grid[0]
+
 
 OPTIONS = [field.name for field in fields(Options)]
 ELSEWHERE = {"softening": "System", "samples": "simulate", "method": "simulate"}
@@ -63,7 +68,7 @@ CHOICES = {
 
 
 def choose(system: System, given: dict[str, Any]) -> Options:
-    """The system's own view with `options` laid over it, checked."""
+    """The system's own view with the `given` options laid over it, checked."""
     given = {"units": units_of(system.G)} | system.view | given
     for option, value in given.items():
         given[option] = _checked(option, value, system)
@@ -137,7 +142,7 @@ def _good_duration(system: System) -> float:
         apart = [(hypot(b.x - body.x, b.y - body.y), b) for b in bodies[:i] if (b.x, b.y) != (body.x, body.y)]
         if not apart:
             continue
-        r, host = max(apart, key=lambda pair: pair[1].mass / pair[0] ** 2)
+        r, host = max(apart, key=lambda pair: pair[1].mass / pair[0] ** 3)  # by its tide, or the Moon's is the Sun
         speed = hypot(body.vx - host.vx, body.vy - host.vy)
         gm = system.G * (host.mass + body.mass)
         if gm and (orbit := two_body_orbit(body, host, system.G)).bound:

@@ -4,9 +4,9 @@ from datetime import datetime, timedelta
 from math import floor, log10
 
 from .. import units
+from .._helpers.progress import SPANS
 from .options import Options
 
-_SECONDS = {"years": 31_557_600, "days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
 _METERS = {"AU": units.AU / units.METER, "km": 1000, "m": 1}
 
 
@@ -22,7 +22,7 @@ def elapsed(t: float, options: Options) -> str:
         return f"t = {_figures(t, abs(options.duration))}"
     second = units.SECOND if options.units == "course" else 1
     span = abs(options.duration) / second
-    name, size = next((item for item in _SECONDS.items() if span >= 4 * item[1]), ("seconds", 1))
+    name, size = next((item for item in SPANS.items() if span >= 4 * item[1]), ("seconds", 1))
     return f"{_figures(t / second / size, span / size)} {name}"
 
 

@@ -109,3 +109,41 @@ def test_a_source_saved_on_windows_gives_the_same_course(tmp_path):
     saved = proved(tmp_path / "b")
     assert json.dumps(saved.key | {"source": ""}) == json.dumps(plain.key | {"source": ""})
     assert all(text(saved, path) == text(plain, path) for path in plain.notebooks)
+
+
+def test_a_result_too_large_to_check_in_full_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="too large to be checked in full. The most is 200 by 20 by 4"):
+        proved(write(tmp_path, "falling.md", "g * t + 0", "[[g * t] * 21] * 2"))
+
+
+def test_a_wrong_version_may_be_named_by_the_exercises_use(tmp_path):
+    spotting = """
+```{code-cell} ipython3
+:tags: [handout]
+
+from orbitlab.checks import RESULT, Mistake, Spotted
+UPWARD = Mistake("upward", "falling upward", "It is negative.")
+def downward(answer, g):
+    if answer(g) < 0:
+        raise Spotted(UPWARD)
+    return {RESULT: answer(g)}
+```
+
+```{code-cell} ipython3
+@exercise(inputs=varied(g=(10, 1, 20)), use=downward)
+def first_drop(g):
+    ### BEGIN SOLUTION
+    return g / 2
+    ### END SOLUTION
+
+@first_drop.wrong(UPWARD)
+def negative(g):
+    return -g / 2
+
+@first_drop.wrong("no half", "Halve it.")
+def whole(g):
+    return g
+```
+
+More in"""
+    assert "first_drop" in proved(write(tmp_path, "falling.md", "More in", spotting)).course.exercise_names

@@ -112,8 +112,9 @@ def test_progress_follows_the_saved_verdicts(course, tmp_path, monkeypatch):
     assert 'href="../exercises/01_falling.ipynb"' in my_progress()._repr_html_()
     (tmp_path / "mine" / "exercises" / "01_falling.ipynb").write_text("{")
     assert repr(my_progress()).endswith("Next: Sheet 1")
-    shutil.copy(course / "solutions" / "01_falling.ipynb", "../exercises")
+    shutil.copy(course / "solutions" / "01_falling.ipynb", "../exercises/01_falling_new.ipynb")
     assert repr(my_progress()).endswith("finished the course.")
+    assert 'href="../exercises/01_falling_new.ipynb"' in my_progress()._repr_html_()
 
 
 @pytest.mark.slow

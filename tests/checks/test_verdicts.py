@@ -6,9 +6,11 @@ from math import atan2, nan
 
 import pytest
 
-from orbitlab import check
+from orbitlab import check, my_data
 from orbitlab.checks import running
+from orbitlab.checks.comparing import difference
 from orbitlab.checks.courses import built_in
+from orbitlab.checks.errors import for_a_beginner
 from orbitlab.checks.judging import judge
 
 from . import answers, more_answers
@@ -197,3 +199,26 @@ def test_an_answer_that_crashes_on_only_one_input_gets_a_verdict(name):
         crash = {"error": "NameError", "text": "NameError: oops", "printed": 0}
         result = judge(exercise, exercise.trial(0), [*seen[:k], crash, *seen[k + 1 :]])
         assert result.status == "error" and "oops" in result.message
+
+
+def test_text_inside_a_list_counts():
+    right = {"names": ["Earth", [1.0, "Mars"]]}
+    assert difference(EXERCISES["direction"], {"names": ["Earth", [1 + 1e-12, "Mars"]]}, right) is None
+    assert difference(EXERCISES["direction"], {"names": ["Earth", [1.0, "Moon"]]}, right) == "names"
+
+
+@pytest.mark.parametrize(("name", "is_maths"), [("sqrt", True), ("pi", True), ("dist", False), ("e", False)])
+def test_a_missing_variable_is_not_taken_for_a_missing_import(name, is_maths):
+    with pytest.raises(NameError) as caught:
+        eval(name, {})
+    assert ("imported" in for_a_beginner(caught.value)) == is_maths
+
+
+def test_my_data_offers_only_the_projects_that_have_data():
+    with pytest.raises(ValueError, match="Choose from: .*wobble_findings") as caught:
+        my_data("direction", "ab")
+    assert "light_minutes" not in str(caught.value)
+
+
+def test_a_sheet_is_found_by_its_name_or_number_and_by_nothing_else():
+    assert [built_in().find_sheet(name) for name in ("mars", "3_mars.ipynb", "14", "xmars")] == ["14_mars"] * 3 + [""]

@@ -37,6 +37,8 @@ def owners(tmp_path, names, **clues):
         {"atan2_2027_10_04_cy.ipynb": "cy", "li_2027_10_04_jo.ipynb": "li_jo", "li_2027_10_05_mo.ipynb": "li_mo"},
         {"astro_210_4_ann.ipynb": "astro_210_4_ann", "astro_210_5_bob.ipynb": "astro_210_5_bob"},
         {"ann_4_2_final.ipynb": "ann", "bo_4_2_final.ipynb": "bo"},
+        {"calabresemaria_4711_9876543_4_atan2.ipynb": "calabresemaria#4711"},
+        {"redteam_2_14_902_a.ipynb": "redteam_2#14"},
         {"team_12_14_902_a.ipynb": "team_12#14", "team_3_LATE_15_903_a.ipynb": "team_3#15"},
         {"owls_12_14_902_a.ipynb": "owls_12#14", "van_dyk_15_903_a.ipynb": "van_dyk#15"},
         {"doejane_11_901_10_momentum.ipynb": "doejane#11"},

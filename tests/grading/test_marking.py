@@ -217,3 +217,25 @@ def test_moodle_gets_lateness_from_its_worksheet_and_pages_and_comments_back(tmp
 def test_a_policy_that_is_surely_a_slip_is_refused(out, option):
     with pytest.raises(SystemExit, match=option[0]):
         main(["grade", "--out", str(out), *option])
+
+
+def test_two_markers_do_not_undo_each_others_look(out):
+    one, other = screen(out), screen(out)
+    press(one, "r", "looked")
+    other.pile = one.pile
+    other.open_sheet(one.sheet)
+    assert "Someone else" in press(other, "looked")
+    assert [row["looked"] for row in table(out / "marks.csv")].count("ok") == 1
+
+
+def test_with_no_worksheet_moodles_people_get_pages_and_its_groups_do_not(tmp_path):
+    files = {f"{name}_assignsubmission_file/a.ipynb": RIGHT for name in ("Labib Rahman_21", "Red Team_22")}
+    with zipfile.ZipFile(run(tmp_path, files) / "feedback.zip") as archive:
+        assert archive.namelist() == ["Labib Rahman_21_assignsubmission_file/feedback.html"]
+
+
+def test_our_own_comment_on_a_project_is_brought_up_to_date(tmp_path):
+    stale = WORKSHEET.replace("Come and see me.", "<p>Project 15: 0 of 20.</p>")
+    worksheet = lay_out(tmp_path, {"worksheet.csv": stale}) / "worksheet.csv"
+    out = run(tmp_path, {"Cy Wu_22_assignsubmission_file/a.ipynb": RIGHT}, "--gradebook", worksheet)
+    assert table(out / "gradebook.csv")[1]["Feedback comments"].startswith("<p>Sheet 4: 10 of ")

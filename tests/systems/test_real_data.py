@@ -86,6 +86,8 @@ def test_drops_comets_and_fly_bys_in_the_courses_units_load(x, vy, read):
     ("text", "words"),
     [
         (earth("name,mass,x (AU),y (AU),vx,vy", 2e30, 1, 30), '"x .AU." has a unit, and "vy" has none'),
+        (earth("name,mass,x (AU),y (AU),vx,vy,G", 2e30, 1, 30, ",6.67e-30"), '"vy" has none'),
+        (earth("name,mass,x (km),y (km),vx,vy,G", 2e30, 1.5e8, 30, ",6.67e-11"), '"vy" has none'),
         (earth("name,mass,x (AU),y (AU),vx (km/s),vy (km/s),G", 2e30, 1, 30, ",1"), "G is 1, which does not fit"),
         (earth("name,mass,x (AU),y (AU),vx (km/s),vy (km/s)", 1, 1, 30), r"far too small.*mass \(Msun\)"),
         ("name;mass;x (km);y;vx (m/s);vy\nErde;6E+24;0;0;0;0\nMond;7E+22;384.400;0;0;1022", "384.4 or 384400"),
@@ -136,3 +138,8 @@ def test_a_galaxy_of_a_thousand_bodies_plays_through_and_keeps_its_disk(read):
     assert player.film.frames == 301 and "softening of" in player.note and "stops" not in player.note
     last = player.film.recording.positions[-1] @ (1, 1j)
     assert np.median(abs(abs(last[1:] - last[0]) / abs(places) - 1)) < 0.01
+
+
+def test_bare_speeds_beside_meters_and_the_g_of_si_are_in_si(read):
+    system = read("2027 3-body lab\n" + earth("name,mass,x (m),y (m),vx,vy,G", 2e30, 1.5e11, 3e4, ",6.67e-11"))
+    assert (system["Earth"].x, system["Earth"].vy, system.G) == pytest.approx((1.5e11, 3e4, 6.67e-11))

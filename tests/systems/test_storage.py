@@ -141,3 +141,23 @@ def test_the_plots_draw_the_run_and_take_names_literally():
     orbits.canvas.draw()
     assert orbits.axes[0].lines[2].get_xdata().tolist() == run.path("_b", "$x^")[0].tolist()
     assert len(orbits.legends[0].texts) == 2 and drift.axes[0].lines[0].get_ydata().max() < 1e-12
+
+
+def test_a_saved_run_reads_back_exactly_whatever_its_names(tmp_path):
+    names = ['Io, "the" moon', "Él\nan", "=1+1"]
+    run = simulate(System([Body(name, 1, x=k, vy=0.3 * k) for k, name in enumerate(names)], G=1), 0.3, samples=4)
+    save(run, tmp_path / "run.csv")
+    with open(tmp_path / "run.csv", encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert [row.pop("name") for row in rows] == [*names[:2], "'=1+1"] * 4
+    for heading in rows[0]:
+        assert [float(row[heading]) for row in rows] == run.table()[heading].tolist()
+
+
+def test_a_file_that_is_open_elsewhere_is_named(tmp_path, monkeypatch):
+    def locked(draft, _):
+        raise PermissionError(draft)
+
+    monkeypatch.setattr("os.replace", locked)
+    with pytest.raises(PermissionError, match="^sky.csv cannot be replaced"):
+        save(System([Body("a", 1)]), tmp_path / "sky.csv")

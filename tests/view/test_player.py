@@ -23,11 +23,12 @@ from orbitlab import (
     gravity_step,
     play,
     predict,
+    simulate,
     systems,
     text_view,
 )
 from orbitlab.checks.courses import built_in
-from orbitlab.units import AU
+from orbitlab.units import AU, DAY
 from orbitlab.view import readouts
 from orbitlab.view.films.film import Room
 from orbitlab.view.films.stills import image_of
@@ -415,3 +416,27 @@ def test_a_player_does_not_take_widgets_that_were_closed():
     ipywidgets.Widget.close_all()
     player = animate(planet())
     assert player.box.comm and player.widget.comm
+
+
+def test_the_default_duration_allows_for_a_moon():
+    month = 27.3 * DAY
+    assert animate(System(systems.sun_earth_moon().bodies)).film.options.duration == pytest.approx(15 * month, rel=0.05)
+
+
+def test_the_end_of_a_run_plays_though_its_followed_body_was_absorbed():
+    system = systems.cannon()
+    system.view["follow"] = "Ball"
+    assert animate(simulate(system, system.view["duration"]).final).film.options.follow is None
+
+
+def test_a_dt_with_no_step_is_refused_by_export_too(tmp_path):
+    with pytest.raises(TypeError, match="only used with step="):
+        export(planet(), tmp_path / "a.gif", dt=1)
+
+
+def test_an_error_shows_the_students_line_whole():
+    def make():
+        for _ in 3:
+            pass
+
+    assert explore(make).note.endswith("for _ in 3:")

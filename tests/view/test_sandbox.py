@@ -199,3 +199,10 @@ def test_a_moon_can_be_thrown_when_zoomed_in_on_its_planet(box):
     drag(box, (600, 225), (600, 277))
     assert "velocity (0, 3.34) relative to A" in box.status.value
     assert (box.system[2].vx, box.system[2].vy) == pytest.approx((-2.5, 52 * 260 / 225 / 18))
+
+
+def test_a_presets_unit_of_distance_survives_its_switch():
+    box = sandbox(systems.four_planets())
+    for ticked in (False, True):
+        box.view.widgets["distances"].value = ticked
+    assert box.film.options.distances == "km"

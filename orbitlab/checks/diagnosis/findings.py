@@ -13,7 +13,7 @@ class Findings:
     is_an_addition: bool = False  # the mend puts something in, as could often be done at other lines too
     is_sure: bool = False  # that the slip is at the line, and that a mend there does not just make up for it
     is_a_symptom: bool = False  # no edit was found, and the line is only where the numbers first look strange
-    repeated: bool = False  # the first of those had to be made on another line too
+    repeated: bool = False  # the first slip's edit had to be made on another line too
     method: int | None = None  # the right method that the mended answer follows
     law: str = ""  # one that the answer breaks
 

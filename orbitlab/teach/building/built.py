@@ -3,11 +3,9 @@
 from hashlib import sha256
 from pathlib import Path
 
-from ..._helpers.places import KEY
+from ..._helpers.places import KEY, SETTINGS
 from ...checks import courses
 from ...checks.courses import Course
-
-SETTINGS = "course.toml"
 
 
 def fingerprint(root: Path) -> str:
@@ -20,12 +18,17 @@ def fingerprint(root: Path) -> str:
     return digest.hexdigest()[:16]
 
 
+def top_of(folder: Path) -> Path:
+    """A course's folder, given that or the course/ inside it."""
+    is_source = folder.resolve().name == "course" and (folder / SETTINGS).is_file()
+    return folder.resolve().parent if is_source else folder
+
+
 def built_course(root: Path | None) -> Course:
     """The course in an instructor's folder, which must have been built since it last changed, or the built-in one."""
     if root is None:
         return courses.built_in()
-    if root.resolve().name == "course" and (root / SETTINGS).is_file():
-        root = root.resolve().parent
+    root = top_of(root)
     has_source = (root / "course" / SETTINGS).is_file()
     if not (root / KEY).is_file():
         cure = "Run `orbitlab build` there." if has_source else "Give the folder that `orbitlab new` made."

@@ -1,22 +1,20 @@
 """`orbitlab new` and `orbitlab build`."""
 
 import json
-import os
 import re
 import shutil
-import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 
-from ..._helpers.files import write_whole
-from ..._helpers.places import CHECKS, KEY, material
+from ..._helpers.files import write_if_changed
+from ..._helpers.places import CHECKS, KEY, SETTINGS, material
 from ..editions import digest, is_as_built
+from ..kernels import side_by_side
 from ..working_copy import is_untouched
 from . import diagrams, handout, online
-from .built import SETTINGS
+from .built import top_of
 from .plan import Plan, Planned
 from .proof import prove
 from .running import run
@@ -48,8 +46,7 @@ def new(folder: Path) -> None:
 
 def build(root: Path, run_all: bool = False) -> None:
     """Nothing is written until everything has been proved and has run."""
-    if root.name == "course" and (root / SETTINGS).is_file():
-        root = root.parent
+    root = top_of(root)
     plan = Plan(root)
     stored = _stored(root)
     _refuse_to_lose_work(plan, stored)
@@ -60,25 +57,25 @@ def build(root: Path, run_all: bool = False) -> None:
     stale = [path for path, planned in plan.notebooks.items() if not _reuse(planned, earlier)]
     _draw_diagrams(plan, earlier)
     for_browsers = online.files(plan, checks)
-    _run_all(plan, stale, checks)
+    side_by_side(stale, lambda path, folder: run(plan.notebooks[path], folder), beside={CHECKS: checks})
 
     for path, planned in plan.notebooks.items():
         planned.notebook.metadata["orbitlab"]["outputs"] = _outputs_digest(planned.notebook)
         (root / path).parent.mkdir(exist_ok=True)
-        _write(root / path, (nbformat.writes(planned.notebook) + "\n").encode())
+        write_if_changed(root / path, (nbformat.writes(planned.notebook) + "\n").encode())
     for path, notebook in stored.items():
         if path not in plan.notebooks and notebook and is_as_built(notebook):
             (root / path).unlink()
     for old in root.glob(f"{online.FOLDER}/*/*.ipynb") if for_browsers else ():
         if old.relative_to(root / online.FOLDER).as_posix() not in for_browsers and is_untouched(old):
             old.unlink()
-    _write(root / KEY, plan.key_text().encode())
-    _write(root / HANDOUT, handout.handout(plan, checks))
+    write_if_changed(root / KEY, plan.key_text().encode())
+    write_if_changed(root / HANDOUT, handout.handout(plan, checks))
     for path, content in for_browsers.items():
         (root / online.FOLDER / path).parent.mkdir(parents=True, exist_ok=True)
-        _write(root / online.FOLDER / path, content)
+        write_if_changed(root / online.FOLDER / path, content)
     if (root / GUIDE).is_file():
-        _write(root / GUIDE, plan.with_table((root / GUIDE).read_text(encoding="utf-8")).encode())
+        write_if_changed(root / GUIDE, plan.with_table((root / GUIDE).read_text(encoding="utf-8")).encode())
     print(*plan.references.notices, _summary(plan), sep="\n")
 
 
@@ -99,11 +96,6 @@ def _summary(plan: Plan) -> str:
         f"projects, and proved {len(names)} exercises with {wrong:,} wrong versions. "
         f"Give students {HANDOUT}, and keep {KEY} to yourself."
     )
-
-
-def _write(path: Path, data: bytes) -> None:
-    if not path.is_file() or path.read_bytes() != data:
-        write_whole(path, data)
 
 
 def _stored(root: Path) -> dict[str, NotebookNode | None]:
@@ -130,7 +122,7 @@ def _refuse_to_lose_work(plan: Plan, stored: dict[str, NotebookNode | None]) -> 
 def _reuse(planned: Planned, stored: list[NotebookNode]) -> bool:
     """Take the outputs from a stored notebook with the same code, if there is one."""
     for old in stored:
-        if old.metadata["orbitlab"].get("outputs") != _outputs_digest(old):  # it has been run and saved by hand
+        if old.metadata.get("orbitlab", {}).get("outputs") != _outputs_digest(old):  # it has been run and saved by hand
             continue
         if old.metadata["orbitlab"].get("run") == planned.notebook.metadata["orbitlab"]["run"]:
             for new, cell in zip(_code(planned.notebook), _code(old), strict=True):
@@ -145,21 +137,3 @@ def _code(notebook: NotebookNode) -> list[NotebookNode]:
 
 def _outputs_digest(notebook: NotebookNode) -> str:
     return digest([[cell.execution_count, cell.outputs] for cell in _code(notebook)])
-
-
-def _run_all(plan: Plan, paths: list[str], checks: bytes) -> None:
-    """Run notebooks in a scratch folder, beside the checks that students will have."""
-    with (
-        tempfile.TemporaryDirectory(prefix="orbitlab-") as name,
-        ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool,
-    ):
-        Path(name, CHECKS).write_bytes(checks)
-
-        def one(path: str) -> None:
-            print(f"Running {path}\n", end="", flush=True)  # in one piece, as other threads print too
-            run(plan.notebooks[path], Path(tempfile.mkdtemp(dir=name)))
-
-        try:
-            list(pool.map(one, paths))
-        finally:
-            pool.shutdown(cancel_futures=True)

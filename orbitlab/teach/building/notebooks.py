@@ -12,6 +12,7 @@ WRITE_HERE = "*Click here and press Enter. When you see a cursor, replace this l
 CLOSING = """**Before you hand this in,** score it from a clean start. A notebook remembers cells that you have since \
 changed or deleted, and the grader does not. Save with Ctrl+S, and then run `%run -m orbitlab check {file}` in a new \
 cell. If you have renamed this file, give its new name.
+On a Mac, the keys to save are Cmd+S.
 
 When you are done, go back to {back}{onward}."""
 HEADING = re.compile(r"^## +(.+?) *$", re.M)

@@ -6,10 +6,9 @@ from urllib.parse import quote
 
 import nbformat
 
-from ..._helpers.places import CHECKS
+from ..._helpers.places import CHECKS, SETTINGS
 from ..editions import text_digest
 from ..working_copy import without_outputs
-from .built import SETTINGS
 from .plan import Plan
 from .source import SourceError
 

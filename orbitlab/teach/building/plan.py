@@ -9,6 +9,7 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
+from ..._helpers.shell import KERNEL
 from ...checks.courses import FORMAT, Course
 from ..editions import digest, text_digest
 from ..grading.flags import signature
@@ -18,8 +19,6 @@ from .built import fingerprint
 from .notebooks import Piece, lesson_pieces, marking_guide, sheet_pieces
 from .references import References
 from .source import Cell, Lesson, Source, SourceError, blamed_on
-
-KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 
 
 @dataclass

@@ -10,7 +10,7 @@ from ...checks.explaining import Explainer
 from ...checks.judging import judge
 from ...checks.programs import Runner
 from ...checks.result import Result
-from ...checks.running import Seen, fresh, observe
+from ...checks.running import MOST_ITEMS, Seen, fresh, observe
 from ...checks.trials import Exercise, Values
 from ...checks.using import RESULT, call, in_place, plotted, with_id
 from .plan import Plan
@@ -83,6 +83,9 @@ def _prove_results(declaration: Declaration, seed: int) -> None:
             raise ValueError('The solution returns nothing. If it changes bodies, say which, as in changes=["body"].')
         if any(isinstance(value, dict) for value in values.values()):
             raise ValueError("Only numbers, text and lists of them can be compared. To pick those out, give a use=.")
+        if any(map(_is_cut_short, values.values())):
+            lengths = " by ".join(str(most - 1) for most in MOST_ITEMS.values())
+            raise ValueError(f"The solution's result is too large to be checked in full. The most is {lengths}.")
         if not all(map(isfinite, numbers(values))):
             raise ValueError(f"The solution's result is not finite.\n{situation(case)}")
     _prove_parts_count(declaration.exercise, trial.methods[0])
@@ -90,6 +93,12 @@ def _prove_results(declaration: Declaration, seed: int) -> None:
         raise ValueError(
             "The solution gives the same result for every input, so a constant would pass. Vary them more."
         )
+
+
+def _is_cut_short(value: object, depth: int = 3) -> bool:
+    if not isinstance(value, list) or not depth:
+        return False
+    return len(value) >= MOST_ITEMS[depth] or any(_is_cut_short(item, depth - 1) for item in value)
 
 
 def _prove_parts_count(exercise: Exercise, results: list[Values]) -> None:

@@ -1,12 +1,9 @@
 """Runs a planned notebook from a clean start, to store its outputs."""
 
 import re
-import subprocess
 from pathlib import Path
 
-from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
-
+from ..kernels import CellFailure, execute
 from ..working_copy import drop_widgets
 from .plan import Planned
 from .source import SourceError
@@ -21,36 +18,18 @@ _Film.poster = _late_poster
 """
 
 
-def run(planned: Planned, folder: Path, tries: int = 3) -> None:
+def run(planned: Planned, folder: Path) -> None:
     notebook = planned.notebook
-    at = [0]
-    client = NotebookClient(
-        notebook,
-        timeout=300,
-        store_widget_state=False,
-        record_timing=False,
-        coalesce_streams=True,
-        resources={"metadata": {"path": str(folder)}},
-        extra_arguments=[f"--IPKernelApp.code_to_run={LATE_STILLS}"],
-        on_cell_start=lambda cell_index, **_: at.append(cell_index),
-    )
-    version = (
-        "" if planned.solved or all(p.blank == p.solved for p in planned.pieces) else " with the answers left blank"
-    )
     try:
-        client.execute(stderr=subprocess.DEVNULL)
-    except CellExecutionError as error:
-        cell = planned.pieces[at[-1]].origin
-        line = re.search(r"Cell In\[\d+\], line (\d+)", re.sub(r"\x1b\[[\d;]*m", "", error.traceback))
-        is_whole = line and cell.text == notebook.cells[at[-1]].source
+        execute(notebook, folder, first=LATE_STILLS)
+    except CellFailure as failure:
+        cell = planned.pieces[failure.index].origin
+        line = re.search(r"Cell In\[\d+\], line (\d+)", failure.traceback)
+        is_whole = line and cell.text == notebook.cells[failure.index].source
         place = f"course/{cell.file}, line {cell.line + int(line[1]) - 1}" if line and is_whole else cell.place()
-        raise SourceError(place, f"This cell fails{version}. {error.ename}: {error.evalue}") from None
-    except (CellTimeoutError, DeadKernelError):
-        raise SourceError(planned.pieces[at[-1]].origin.place(), f"This cell never finishes{version}.") from None
-    except RuntimeError:  # a kernel dies as it starts if something else has just taken its port
-        if tries == 1 or len(at) > 1:
-            raise
-        return run(planned, folder, tries - 1)
+        is_solved = planned.solved or all(piece.blank == piece.solved for piece in planned.pieces)
+        version = "" if is_solved else " with the answers left blank"
+        raise SourceError(place, f"This cell {failure}{version}. {failure.error}".strip()) from None
     _inspect(planned)
     drop_widgets(notebook)
     notebook.metadata.pop("widgets", None)

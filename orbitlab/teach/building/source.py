@@ -12,9 +12,9 @@ from typing import Any
 import nbformat
 
 from ..._helpers import validation
+from ..._helpers.places import SETTINGS
 from ..._helpers.tables import read_text
 from ..._helpers.tracebacks import COURSE_CODE
-from .built import SETTINGS
 
 
 class SourceError(ValueError):

@@ -14,7 +14,7 @@ from .lms_names import letters, words
 NUMBER = re.compile(r"\d[\d.,\s']*([eE][+-]?\d+)?")
 PARTICIPANT = re.compile(r"(\D+?)\s*(\d+)")
 LATE = re.compile(r"\d \w+ late\b", re.I)  # as in "Submitted for grading - 2 days 3 hours late"
-OUR_COMMENT = re.compile(r"(<p>)?Sheet \d+: ")
+OUR_COMMENT = re.compile(r"(<p>)?(Sheet|Project) \d+: ")
 NO = {"no", "non", "nein", "não", "nee", "nej", "nei", "nie", "ne", "ei", "nem", "нет", "hayır", "否", "いいえ"}
 
 

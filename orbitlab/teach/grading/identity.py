@@ -1,6 +1,5 @@
 """Works out whose each file is, and stops rather than guess."""
 
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
@@ -12,11 +11,10 @@ from statistics import median
 from ...checks.courses import Course
 from .folder_names import holds_a_class, is_paperwork, is_place, personal, stem
 from .intake import File
-from .lms_names import Reading, around_date, letters, readings
+from .lms_names import Reading, around_date, is_a_group, letters, readings
 from .papers import Paper
 from .reading import Unreadable, read_cells, recognize
 
-GROUP = re.compile(r"team|gr(ou|u)p|pair|table|lab|equip|project")
 FEW = 32  # a number below this is more likely a day or a version than the id of a Canvas file
 SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".numbers")
 
@@ -212,7 +210,7 @@ def _choose(file: File, options: list[Reading], clues: Clues, users: set[tuple[s
         return person
     if len(enrolled := [reading for reading in options if reading.lms_id in clues.roster]) == 1:
         return enrolled[0]
-    if GROUP.search(person.name) or not group.attachment:
+    if is_a_group(person.name) or not group.attachment:
         return group
     if typical:  # files handed in at about the same time have ids that are close
         return min(options, key=lambda reading: abs(log(reading.attachment / typical)))

@@ -12,6 +12,7 @@ DATE = re.compile(
     r"|\d\d?[-_.]\d\d?[-_.](19|20)\d\d(?!\d)"
     r"|20\d\d(0[1-9]|1[0-2])[0-3]\d(?!\d)(?!_\d{7})"
 )
+GROUP = re.compile(r"(\w*(team|group)|groupe|grupo|gruppe|pair|table|lab|equip[eo]|project)\d*")
 TYPED_ENTRIES = ("text.html", "link.html")
 
 
@@ -35,6 +36,11 @@ def letters(name: str) -> str:
 def words(name: str) -> list[str]:
     plain = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
     return re.findall(r"[^\W_]+", plain)
+
+
+def is_a_group(name: str) -> bool:
+    """By whole words, since Labib and Calabrese are people."""
+    return any(map(GROUP.fullmatch, words(name)))
 
 
 def readings(part: str, sheets: tuple[str, ...] = ()) -> list[Reading]:

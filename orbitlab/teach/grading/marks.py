@@ -1,4 +1,4 @@
-"""marks.csv: the instructor's points for written answers, overrides and comments. Their cells are never changed."""
+"""marks.csv: the instructor's points for written answers, overrides and comments. Grading changes none of them."""
 
 import re
 from collections import defaultdict

@@ -1,11 +1,12 @@
 """Brings every file in a results folder into line with its record."""
 
 from collections.abc import Callable
+from functools import partial
 from hashlib import sha256
 from itertools import count, groupby
 from pathlib import Path
 
-from ..._helpers.files import write_whole
+from ..._helpers.files import write_if_changed, write_whole
 from . import reports
 from .marks import Marks
 from .papers import Paper
@@ -18,11 +19,6 @@ GRADEBOOKS = ("gradebook.csv", "gradebook-filled.csv")
 
 def _hash(data: bytes) -> str:
     return sha256(data).hexdigest()
-
-
-def _write_if_changed(path: Path, data: bytes) -> None:
-    if not path.exists() or path.read_bytes() != data:
-        write_whole(path, data)
 
 
 class Folder:
@@ -67,7 +63,8 @@ class Folder:
         pages = set()
         for student, own in groupby(papers, lambda paper: paper.file.student):
             pages.add(page := self.out / reports.page_of(student))
-            _write_if_changed(page, reports.feedback(list(own), marks).encode(errors="replace"))
+            html = reports.feedback(list(own), marks).encode(errors="replace")
+            self.attempt(page.name, partial(write_if_changed, page, html))
         for page in sorted(set(self.out.glob(reports.PAGES)) - pages):
             (self.out / "old-feedback").mkdir(exist_ok=True)
             page.replace(self.out / "old-feedback" / page.name)
@@ -84,7 +81,7 @@ class Folder:
     def retire_gradebook(self) -> None:
         """Rename a filled gradebook that no longer matches the grades, so that it is not uploaded by mistake."""
         for name in [name for name in GRADEBOOKS if (self.out / name).exists()][-1:]:
-            self.attempt(name, lambda name=name: self._retire(name))  # type: ignore[misc]
+            self.attempt(name, partial(self._retire, name))
 
     def _retire(self, name: str) -> None:
         kept = self._set_aside(name, "outdated")

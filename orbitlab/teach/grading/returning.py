@@ -7,9 +7,10 @@ from collections import defaultdict
 from pathlib import Path
 
 from ..._helpers.files import replacing
+from ..._helpers.shell import KERNEL
 from . import reports
-from .identity import GROUP
 from .intake import File
+from .lms_names import is_a_group
 from .marks import Marks
 from .papers import Paper
 
@@ -45,7 +46,7 @@ def _names(paper: Paper) -> list[str]:
     file = paper.handed_in[-1]
     if file.lms == "moodle":
         # A group's number could be some other participant's. Only the worksheet tells its members.
-        own = [] if GROUP.match(file.student.lower()) or not file.lms_id else [file.lms_id]
+        own = [] if is_a_group(file.student) or not file.lms_id else [file.lms_id]
         name = re.sub(r"[_/\\]", " ", file.student).lstrip(".~")
         return [f"{name}_{number}_assignsubmission_file/feedback.html" for number in file.recipients.split() or own]
     return [] if file.lms else [Path(reports.page_of(paper.file.student)).name]
@@ -66,5 +67,4 @@ def _as_notebook(html: str) -> str:
         "metadata": {"jupyter": {"source_hidden": True}},
         "outputs": [{"output_type": "display_data", "data": shown, "metadata": {}}],
     }
-    kernel = {"name": "python3", "display_name": "Python 3"}
-    return json.dumps({"cells": [cell], "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 4})
+    return json.dumps({"cells": [cell], "metadata": {"kernelspec": KERNEL}, "nbformat": 4, "nbformat_minor": 4})

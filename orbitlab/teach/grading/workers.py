@@ -63,9 +63,9 @@ class Channel:
         self.folder, self.greedy, self.checked = Path(folder), greedy, time.monotonic()
         self.lines: queue.Queue[bytes] = queue.Queue(4)
         self.closed, self.to, self.replies = False, to, 0
-        threading.Thread(target=self._pump, args=(job, to, back), daemon=True).start()
+        threading.Thread(target=self._pump, args=(job, back), daemon=True).start()
 
-    def _pump(self, job: Any, to: IO[bytes], back: IO[bytes]) -> None:
+    def _pump(self, job: Any, back: IO[bytes]) -> None:
         self._write(job)
         with back:
             for _ in range(MAX_MESSAGES):
@@ -73,7 +73,7 @@ class Channel:
                     break
         self._put(b"")
         with suppress(OSError):
-            to.close()
+            self.to.close()
 
     def _write(self, data: Any) -> None:
         with suppress(OSError, ValueError):

@@ -79,4 +79,4 @@ class Desk:
 
 
 def _part(mark: Mark, part: str) -> object:
-    return (mark.written, mark.comment) if part == "written" else mark.exercises.get(part)
+    return {"written": (mark.written, mark.comment), "looked": mark.looked}.get(part, mark.exercises.get(part))

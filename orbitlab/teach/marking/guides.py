@@ -3,8 +3,8 @@
 from base64 import b64encode
 from pathlib import Path
 
+from ..._helpers.places import SETTINGS
 from ...checks.courses import Course
-from ..building.built import SETTINGS
 from ..building.notebooks import marking_guide
 from ..building.source import Source
 from ..grading import figures

@@ -7,6 +7,7 @@ from pathlib import Path
 import nbformat
 
 from ... import server
+from ..._helpers.shell import KERNEL
 from ..building.built import built_course
 from ..grading.batch import grade
 
@@ -28,9 +29,8 @@ def open_screen(results: Path, *, course_folder: Path | None, share: str, jupyte
             "Each mark is saved at once. To stop, press Ctrl+C twice where you ran orbitlab."
         ),
     ]
-    kernel = {"name": "python3", "display_name": "Python 3"}
     # Each marker has a folder of their own, so that two never save over one notebook.
     with tempfile.TemporaryDirectory(prefix="orbitlab-", ignore_cleanup_errors=True) as folder:
-        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), Path(folder, NOTEBOOK))
+        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL}), Path(folder, NOTEBOOK))
         server.launch(Path(folder), NOTEBOOK, jupyter_options)
     grade(None, results, course=course)

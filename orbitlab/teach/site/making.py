@@ -1,10 +1,8 @@
 """Makes the site in a scratch folder, and then moves it into place."""
 
-import os
 import shutil
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,6 +15,7 @@ from ...view.player.screen import script
 from ..building import online
 from ..building.built import built_course
 from ..editions import is_as_built
+from ..kernels import side_by_side
 from ..working_copy import places
 from .pages import page, page_name
 from .running import recorded
@@ -52,7 +51,7 @@ def make_site(out: Path, course_folder: Path | None) -> None:
     course = built_course(course_folder or (here if (here / KEY).is_file() else None))
     with tempfile.TemporaryDirectory(prefix="orbitlab-") as name:
         source, built = Path(name, "source"), Path(name, "built")
-        _write_source(course, source, Path(name))
+        _write_source(course, source)
         _run_sphinx(source, built)
         _move_in(built, out)
     print(f"The site is in {out}. Open {out / 'index.html'}, or put the folder on any web server.")
@@ -70,7 +69,7 @@ def _contents(course: Course) -> dict[str, list[str]]:
     }
 
 
-def _write_source(course: Course, source: Path, scratch: Path) -> None:
+def _write_source(course: Course, source: Path) -> None:
     assert course.path
     root, contents = course.path.parent, _contents(course)
     notebooks = {path: nbformat.read(root / path, 4) for paths in contents.values() for path in paths}
@@ -80,22 +79,15 @@ def _write_source(course: Course, source: Path, scratch: Path) -> None:
         )
     for folder in ("static", "extra/films", "extra/pictures"):
         (source / folder).mkdir(parents=True)
-    shutil.copyfile(course.path, scratch / KEY)
     repository = course.data["online"].get("repository")
 
-    def write(path: str) -> None:
-        print(f"Recording {path}\n", end="", flush=True)  # in one piece, as other threads print too
-        folder = Path(tempfile.mkdtemp(dir=scratch))
+    def write(path: str, folder: Path) -> None:
         notebook = recorded(notebooks[path], name=path, folder=folder, films=source / "extra/films")
         links = online.links(repository, path) if repository else {}
         text = page(notebook, path, pictures=source / "extra/pictures", links=links)
         (source / f"{page_name(path)}.md").write_text(text, encoding="utf-8")
 
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        try:
-            list(pool.map(write, notebooks))
-        finally:
-            pool.shutdown(cancel_futures=True)
+    side_by_side(notebooks, write, beside={KEY: course.path.read_bytes()})
 
     with open(source / "index.md", "a", encoding="utf-8") as index:
         for heading, paths in contents.items():

@@ -12,6 +12,7 @@ from PIL import Image
 
 from ..._helpers.html import render
 from ..building.notebooks import WRITE_HERE
+from ..kernels import without_colors
 from .recording import RECORDED
 
 LINK = re.compile(r"\]\((?:\.\./(\w+)/)?(\w+)\.ipynb(#[^)]*)?\)")
@@ -67,7 +68,7 @@ def _output(output: NotebookNode, pictures: Path, only_predictions: bool) -> str
         return _raw(render("site_picture", recorded=data.get(RECORDED), **facts))
     if html:
         return _raw(html)
-    text = re.sub(r"\x1b\[[\d;]*m", "", output.get("text") or data.get("text/plain", ""))
+    text = without_colors(output.get("text") or data.get("text/plain", ""))
     return _raw(render("site_text", text=text.rstrip())) if text.strip() else ""
 
 

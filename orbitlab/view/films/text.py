@@ -159,7 +159,7 @@ def text_view(system: System, **given: Any) -> str:
     t, positions = np.zeros(1), states[..., :2]
     options = choose(system, given)
     chosen = traced(system, options)
-    options = framed(options, positions, (options.grid[1], 2 * options.grid[0]))
+    options = framed(options, positions, options.grid_shape)
     recording = Recording(
         system=system,
         options=options,

@@ -6,26 +6,20 @@ from typing import Any
 import numpy as np
 
 from ...engine import Trajectory
-from ...system import System, as_system
-from ..options import Options, choose, framed
+from ...system import as_system
+from ..options import choose, framed
 from .recording import Recording
 from .replaying import SETTLED, replayed
 from .simulating import simulated
 from .stepping import Step, stepped
 
 
-def record(system: System, options: Options, step: Step | None, shape: tuple[int, int]) -> Recording:
-    """Run the system by the engine or by `step`, and frame the result for a window of this shape."""
-    return _in_view(simulated(system, options) if step is None else stepped(system, options, step), shape)
-
-
-def _in_view(recording: Recording, shape: tuple[int, int]) -> Recording:
+def _put_in_view(recording: Recording, shape: tuple[int, int]) -> None:
     points, radii = recording.positions, recording.sizes(0)[1][:, None]
     if recording.right is not None:
         points, radii = recording.right, radii[recording.traced]
     points = np.concatenate([points, points[:1] - radii, points[:1] + radii])
     recording.options = framed(recording.options, points, shape)
-    return recording
 
 
 def _check_replay(options: list[str]) -> None:
@@ -49,6 +43,8 @@ def prepare(
     if run:
         _check_replay([*given, "step"] if step else list(given))
         bodies, given["duration"] = run.start, float(run.t[-1])
+    if step is None and "dt" in given:
+        raise TypeError("dt is only used with step=. Without it, animate chooses its own accurate steps.")
     system = as_system(bodies, given.pop("G", None)).copy()
     system.view = {"guides": "paths" if step else guides} | system.view
     options = choose(system, given)
@@ -60,8 +56,11 @@ def prepare(
 
     if last and "duration" not in fixed and not options.burns and near(options.duration, last.options.duration):
         options = replace(options, duration=last.options.duration)
-    shape = (options.grid[1], 2 * options.grid[0]) if text else options.size
-    recording = _in_view(replayed(run, system, options), shape) if run else record(system, options, step, shape)
+    if run:
+        recording = replayed(run, system, options)
+    else:
+        recording = stepped(system, options, step) if step else simulated(system, options)
+    _put_in_view(recording, options.grid_shape if text else options.size)
     if last and last.options.center and "extent" not in fixed and near(recording.options.extent, last.options.extent):
         starts_in_view = (abs(recording.positions[0] - last.options.center) < last.options.extent).all()
         if starts_in_view:

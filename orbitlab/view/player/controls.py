@@ -27,6 +27,7 @@ class ViewControls:
     def __init__(self, choose: Callable[[dict[str, Any]], None], switches: dict[str, str] = SWITCHES) -> None:
         """`choose` is given the options that the viewer changes."""
         self.choose, self.is_being_set = choose, False
+        self.distances: bool | str = True  # what that switch turns on, which may be a preset's own unit
         self.zooms_set: deque[tuple[float, float]] = deque(maxlen=50)
         layout, style = widgets.Layout(), widgets.Checkbox.style.klass()  # shared, since each is a message
         self.widgets = {
@@ -44,7 +45,7 @@ class ViewControls:
     def show(self, options: Options, names: list[str]) -> None:
         """Bring the controls into line with the picture. `names` are the bodies that can be followed."""
         zoom, follow, *_ = self.widgets.values()
-        self.is_being_set = True
+        self.is_being_set, self.distances = True, options.distances or self.distances
         try:
             zoom.min, zoom.max = min(zoom.min, log10(options.zoom)), max(zoom.max, log10(options.zoom))
             if zoom.value != options.zoom:
@@ -57,8 +58,12 @@ class ViewControls:
             self.is_being_set = False
 
     def _changed(self, option: str, change: Any) -> None:
-        if not self.is_being_set and not (option == "zoom" and self._is_an_echo(change)):
-            self.choose({"follow": change.new or None, "pan": (0, 0)} if option == "follow" else {option: change.new})
+        if self.is_being_set or option == "zoom" and self._is_an_echo(change):
+            return
+        if option == "follow":
+            self.choose({"follow": change.new or None, "pan": (0, 0)})
+        else:
+            self.choose({option: self.distances if option == "distances" and change.new else change.new})
 
     def _is_an_echo(self, change: Any) -> bool:
         """The browser rounds each value that the slider is given to a step, and sends it back."""

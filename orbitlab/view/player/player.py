@@ -24,7 +24,7 @@ Message = dict[str, Any]
 
 
 class Player:
-    """Shows the film that `make` returns, and makes it again whenever one of `inputs` changes.
+    """Shows the `first` film, and has `make` make another whenever one of `inputs` changes.
 
     `make` is given the last film and the room for the picture, if those are known. `sliders` are shown; `inputs` are
     only watched; `rows` are only shown.
@@ -32,9 +32,9 @@ class Player:
 
     def __init__(
         self,
-        make: Callable[[Film | None, Room | None], Film],
         first: Film | Exception,
         *,
+        make: Callable[[Film | None, Room | None], Film] | None = None,
         sliders: dict[str, Any] | None = None,
         inputs: Iterable[Any] = (),
         rows: Iterable[Any] = (),
@@ -45,7 +45,7 @@ class Player:
         self.sliders = sliders or {}
         self.view: ViewControls | None = None
         self.chosen: dict[str, Any] = {}  # what the viewer has set by those controls, and by gestures
-        self.listener: Callable[[Message], None] | None = None  # hears from the browser in place of the player
+        self.listener: Callable[[Message], None] | None = None  # hears every message, and takes over gestures
         self.versions, self.shown, self.closed = 0, 0, False
         self.cell = Cell(self.close)
         self.box = take_screen()
@@ -87,8 +87,8 @@ class Player:
         if self.film:
             self.film.close()
         # The notebook's Out keeps this object, so it must let go of everything large.
-        self.film, self.feed, self.inputs, self.closed = None, None, [], True
-        del self.make
+        self.film = self.feed = self.make = None
+        self.inputs, self.closed = [], True
         self.widget.version = {}
 
     def _ipython_display_(self) -> None:
@@ -171,7 +171,7 @@ class Player:
             self.cell.call(self._remake)
 
     def _remake(self) -> None:
-        if self.closed:
+        if self.make is None:
             return
         self.widget.send({"remaking": True})
         try:
@@ -202,8 +202,6 @@ class Player:
     def _choose(self, changes: dict[str, Any]) -> None:
         if not isinstance(self.film, SystemFilm):
             return
-        if changes.get("distances"):
-            changes["distances"] = self.film.recording.options.distances or True  # keep the preset's unit
         self.chosen |= changes
         if self.feed:
             self.film.restyle(**self.chosen)

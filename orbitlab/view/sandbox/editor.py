@@ -52,7 +52,7 @@ class Sandbox:
         rows = self._make_controls()
         self._match_the_picture()
         self._fill_boxes()
-        self.player = Player(lambda *_: self.film, self.film, rows=rows)
+        self.player = Player(self.film, rows=rows)
         self.player.listener = self._hear
         self.quiet = False
 

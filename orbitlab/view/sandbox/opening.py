@@ -11,7 +11,7 @@ from ... import systems
 from ..._helpers.files import write_whole
 from ..._helpers.tables import Table, as_csv, read_text
 from ...system import System, as_body, as_system
-from ...systems.storage import load, rows_to_save
+from ...systems.storage import csv_path, load, rows_to_save
 from .. import readouts
 from ..drawing.camera import as_complex
 from ..motion.preparing import prepare
@@ -19,7 +19,7 @@ from ..options import Options, choose
 from .film import Instant
 
 MAX_BODIES = 5000
-SIZE = (800, 450)
+SIZE = Options.size
 SAVED = ("duration", "frames", "fps", "extent", "center", "follow", "zoom", "pan", "trail", "units")
 SHOWN = ("trails", "names", "distances", "velocities", "forces", "center_of_mass", "light")
 DOT = 1 / 45  # of the extent: a radius of five pixels
@@ -66,10 +66,10 @@ def view_of(instant: Instant, options: Options) -> dict[str, Any]:
 
 def save_with_view(system: System, path: str) -> None:
     """The view goes in one more column, which `load` passes over."""
-    rows = rows_to_save(system, path)
+    rows = rows_to_save(system)
     rows[0].append("view")
     rows[1].append(json.dumps(system.view, default=float))
-    write_whole(Path(path), as_csv(rows))
+    write_whole(csv_path(path), as_csv(rows))
 
 
 def load_with_view(path: str) -> System:
