@@ -17,7 +17,7 @@ jobs:
         with:
           python-version: "3.12"
       - run: pip install ".[site]"
-      - run: python -m orbitlab site _site
+      - run: python -m orbitlab site _site --clone-from "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
       - uses: actions/upload-pages-artifact@v3
         with:
           path: _site

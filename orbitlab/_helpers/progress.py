@@ -39,7 +39,7 @@ class Progress:
         left = time_left((1 - share) * (now - then) / (share - share_then)) if share > share_then else ""
         if in_notebook():
             self._show_widget(share, left)
-        else:
+        elif sys.stderr.isatty():
             self.bar = f"{self.label} [{'#' * int(20 * share):20}] {share:4.0%} {left}".ljust(len(self.bar or ""))
             print(f"\r{self.bar}", end="", file=sys.stderr, flush=True)
 

@@ -10,6 +10,7 @@ from types import FrameType
 from typing import NamedTuple
 
 COURSE_CODE = "__course__"  # a name among the globals of all code that comes from a course's source
+NOT_ATTEMPTED = "Not attempted yet. Write your answer, then run this cell again."
 _LIBRARIES = [str(Path(__file__).parents[1]), *map(sysconfig.get_path, ("stdlib", "purelib", "platlib"))]
 
 
@@ -66,7 +67,7 @@ def headline(error: BaseException) -> str:
 def explain(error: BaseException, lead: str = "") -> str:
     """The error, and the deepest line of its traceback that belongs to no library."""
     if isinstance(error, NotImplementedError):
-        return "Not attempted yet. Write your answer, then run this cell again."
+        return NOT_ATTEMPTED
     line = line_of(error)
     message = lead + headline(error)
     where = f"{line.place}:  {line.text}" if line.text else line.place

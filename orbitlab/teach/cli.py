@@ -91,6 +91,7 @@ def parser() -> argparse.ArgumentParser:
     mark.add_argument("--share", default="1/1", metavar="K/N", help="as 1/2 and 2/2, to split the students in two")
     site = commands.add_parser("site", help="for instructors: make the course into a website")
     site.add_argument("folder", type=Path)
+    site.add_argument("--clone-from", default="", metavar="URL", help="the repository that its install page gives")
     for command in (grade, scope, mark, site):
         command.add_argument("--course", type=Path, metavar="FOLDER", help="your own, in place of the built-in one")
     new = commands.add_parser("new", help="for instructors: copy the course's source, to make it your own")
@@ -119,7 +120,7 @@ def run(args: argparse.Namespace, jupyter_options: list[str]) -> None:
     elif args.command == "site":
         from .site.making import make_site
 
-        make_site(args.folder, args.course)
+        make_site(args.folder, args.course, args.clone_from)
     elif args.command == "show":
         show(args.system, args.save, args.duration)
     else:

@@ -21,6 +21,8 @@ ONLINE = '\n[online]\ninstall = "https://example.edu/o.whl"\nrepository = "you/m
 RISING = f"""\
 # Rising
 
+<notebook>Run me.</notebook><site>Read me.</site> $$\\cos\\theta \\qquad (dy,\\ dx)$$
+
 The top is at $h = \\frac{{v^2}}{{2g}}$, as in [the first lesson](falling.md#Dropped-stones).
 
 {"Some words. " * 2000}
@@ -32,7 +34,7 @@ predict("cannon ball", "Does it land?", [("wrong", "Always.", "No."), ("right", 
 ```
 
 ```{{code-cell}} ipython3
-:stops: {{speed: [3, 7.6], forces: [false, true]}}
+:stops: {{speed: [3, 7.6], forces: [false, true], follow: ["", Ball]}}
 
 from orbitlab import explore, systems
 explore(systems.cannon, speed=(0, 12, 0.1, "km/s"), frames=60)
@@ -82,6 +84,10 @@ def test_the_site_holds_no_solution_and_no_broken_link(site):
             assert f'id="{anchor}"' in (site / (file or path.name)).read_text() if anchor else (site / file).exists()
     text = (site / "02_rising.html").read_text()
     assert "01_falling.html#dropped-stones" in text and 'aria-label="h = \\frac{v^2}{2g}"' in text
+    assert re.search(r'aria-label="\(dy,\\ dx\)".*?</svg>', text)[0].count("<use") == len("(dy, dx)")
+    in_the_notebook = nbformat.read(site.parent / "notebooks" / "02_rising.ipynb", 4).cells[0].source
+    assert "Read me" in text and "Run me" not in text and "Run me. $$" in in_the_notebook
+    assert "pip install https://example.edu/o.whl" in (site / "install.html").read_text()
     assert "https://colab.research.google.com/github/you/mine/blob/main/notebooks/02_rising.ipynb" in text
 
 
@@ -94,27 +100,34 @@ def test_a_film_waits_for_its_prediction_and_then_plays_scrubs_and_slides(site, 
     page.goto((site / "02_rising.html").as_uri())
     page.get_by_text("Does it land?").scroll_into_view_if_needed()
     expect(page.get_by_text("It never lands.")).to_be_hidden()
-    expect(page.get_by_text("window.ran = 1").last).to_be_visible()
-    assert films() == [] and page.evaluate("window.ran") is None
+    expect(page.get_by_text("Later").locator("visible=true")).to_have_count(0)
+    assert films() == []
 
     page.get_by_label("Always.").check()
+    page.reload()
+    expect(page.get_by_label("Always.")).to_be_checked()
+    expect(page.get_by_text("window.ran = 1").last).to_be_visible()
+    assert page.evaluate("window.ran") is None
     page.locator("figure").scroll_into_view_if_needed()
     picture = page.locator(".picture")
     expect(picture).to_have_attribute("data-frame", re.compile("[1-9]"))
     pictures = set()
-    for version, change in enumerate(
-        [lambda: page.get_by_label("speed").fill("1"), page.get_by_label("Force").check], 2
-    ):
+    changes = [
+        lambda: page.get_by_label("speed").fill("1"),
+        page.get_by_label("Force").check,
+        lambda: page.get_by_label("Follow").select_option(label="Ball"),
+    ]
+    for version, change in enumerate(changes, 2):
         change()
         expect(picture).to_have_attribute("data-version", str(version))
         page.get_by_label("Frame").fill("5")
         expect(picture).to_have_attribute("data-frame", "5")
         pictures.add(page.locator("canvas").evaluate("canvas => canvas.toDataURL()"))
     expect(page.locator(".stops output")).to_have_text("7.6")
-    assert len(pictures) == 2 and len(films()) == 3
+    assert len(pictures) == 3 and len(set(films())) == 4
 
     page.set_viewport_size({"width": 360, "height": 700})
-    expect(picture).to_have_attribute("data-version", "4")
+    expect(picture).to_have_attribute("data-version", "5")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
@@ -125,9 +138,18 @@ def test_a_page_prints_whole_and_can_be_found(site, page):
     page.emulate_media(media="print")
     expect(page.get_by_text("It never lands.")).to_be_visible()
     expect(page.locator("figure img")).to_be_visible()
+    expect(page.get_by_text("Skip to content")).to_be_hidden()
     page.emulate_media(media="screen")
-    page.goto((site / "search.html").as_uri() + "?q=stones")
-    expect(page.locator("#search-results").get_by_role("link", name="1. Falling").first).to_be_visible()
+    page.goto((site / "search.html").as_uri() + "?q=lands")
+    page.locator("#search-results").get_by_role("link", name="2. Rising").first.click()
+    expect(page.locator("p", has_text="It never lands.")).to_be_in_viewport()
+
+
+@pytest.mark.slow
+@in_a_browser
+def test_a_link_leads_past_a_prediction(site, page):
+    page.goto((site / "02_rising.html").as_uri() + "#later")
+    expect(page.get_by_role("heading", name="Later")).to_be_in_viewport()
 
 
 @pytest.mark.slow

@@ -9,14 +9,16 @@ from .references import References, title_link
 from .source import Cell, Lesson, SourceError
 
 WRITE_HERE = "*Click here and press Enter. When you see a cursor, replace this line with your answer.*"
-CLOSING = """**Before you hand this in,** score it from a clean start. A notebook remembers cells that you have since \
+CLOSING = """<notebook>\
+**Before you hand this in,** score it from a clean start. A notebook remembers cells that you have since \
 changed or deleted, and the grader does not. Save with Ctrl+S, and then run `%run -m orbitlab check {file}` in a new \
 cell. If you have renamed this file, give its new name.
 On a Mac, the keys to save are Cmd+S.
 
-When you are done, go back to {back}{onward}."""
+</notebook>When you are done, go back to {back}{onward}."""
 HEADING = re.compile(r"^## +(.+?) *$", re.M)
 HINTS = re.compile(r"^Hint: .+?(?=\n\n(?!Hint: )|\Z)", re.M | re.S)
+ONLY_FOR = re.compile(r"<(notebook|site)>(.*?)</\1>", re.S)
 WRITTEN = re.compile(
     r"(?P<guide>=== BEGIN MARK SCHEME ===.*?=== END MARK SCHEME ===)?\s*"
     r"=== BEGIN SOLUTION ===\s*(?P<answer>.*?)\s*=== END SOLUTION ===",
@@ -35,6 +37,11 @@ class Piece:
     nbgrader: dict[str, Any] = field(default_factory=dict)
     checks: str = ""  # the exercise whose verdict it shows
     question: bool = False
+
+
+def only_for(medium: str, text: str) -> str:
+    """Prose for the "notebook" or for the "site", without whatever is tagged for the other."""
+    return ONLY_FOR.sub(lambda tagged: tagged[2] if tagged[1] == medium else "", text)
 
 
 def _same(origin: Cell, text: str, is_code: bool | None = None, **more: Any) -> Piece:
@@ -109,6 +116,8 @@ def _all_pieces(cells: list[Cell], references: References, points: dict[str, int
             place = piece.origin.place(max(piece.origin.text.find(stray[0]), 0))
             cure = "has no @exercise, in a ```{code-cell}" if "###" in piece.blank else "is misspelt or has no partner"
             raise SourceError(place, f'"{stray[0]}" {cure}, so students would see the answer.')
+        if not piece.is_code and (stray := re.search("</?(notebook|site)>", ONLY_FOR.sub("", piece.blank))):
+            raise SourceError(piece.origin.place(), f"{stray[0]} has no partner in this cell.")
     return pieces
 
 

@@ -16,7 +16,7 @@ from ..grading.flags import signature
 from ..grading.reading import line_hash
 from . import code
 from .built import fingerprint
-from .notebooks import Piece, lesson_pieces, marking_guide, sheet_pieces
+from .notebooks import ONLY_FOR, Piece, lesson_pieces, marking_guide, only_for, sheet_pieces
 from .references import References
 from .source import Cell, Lesson, Source, SourceError, blamed_on
 
@@ -135,8 +135,11 @@ class Plan:
         for k, piece in enumerate(pieces):
             text = self.references.filled(piece.solved if solved else piece.blank, piece.origin, folder)
             make = nbformat.v4.new_code_cell if piece.is_code else nbformat.v4.new_markdown_cell
-            metadata = {"nbgrader": piece.nbgrader, "stops": piece.origin.stops}
-            cells.append(make(text, id=f"{prefix}-{k:02}", metadata={key: it for key, it in metadata.items() if it}))
+            facts = {"nbgrader": piece.nbgrader, "stops": piece.origin.stops}
+            metadata: dict[str, Any] = {key: it for key, it in facts.items() if it}
+            if not piece.is_code and ONLY_FOR.search(text):
+                text, metadata["site"] = only_for("notebook", text).strip(), only_for("site", text)
+            cells.append(make(text, id=f"{prefix}-{k:02}", metadata=metadata))
         notebook = nbformat.v4.new_notebook(cells=cells)
         notebook.metadata.update(kernelspec=KERNEL, language_info={"name": "python"})
 

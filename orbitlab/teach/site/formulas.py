@@ -1,8 +1,7 @@
 """A Sphinx extension that draws each formula into its page, so that a reader needs no font and no other host."""
 
-import re
-from html import escape
 from typing import Any
+from xml.etree.ElementTree import tostring
 
 import ziamath
 from docutils.nodes import SkipNode
@@ -13,18 +12,22 @@ SIZE = 17  # pixels, beside text of 16
 def _drawn(translator: Any, latex: str, inline: bool) -> str:
     ziamath.config.precision = 2
     formula = ziamath.Latex(latex, size=SIZE, inline=inline, color="currentColor")
-    seen = vars(translator).setdefault("glyphs", set())
+    picture, seen = formula.svgxml(), vars(translator).setdefault("glyphs", set())
+    # Each glyph's outline is given just once on a page, and outside any formula that could be hidden.
+    for glyph in picture.findall("symbol"):
+        picture.remove(glyph)
+        if glyph.get("id") not in seen:
+            seen.add(glyph.get("id"))
+            translator.body.insert(0, f'<svg class="glyphs" aria-hidden="true">{tostring(glyph, "unicode")}</svg>')
+    picture.attrib |= {"role": "img", "aria-label": latex, "style": f"vertical-align: {formula.getyofst() - 1:.1f}px"}
+    return tostring(picture, "unicode")
 
-    def once(symbol: re.Match[str]) -> str:
-        """Each glyph's outline is given just once on a page, and outside any formula that could be hidden."""
-        if symbol[1] not in seen:
-            seen.add(symbol[1])
-            translator.body.insert(0, f'<svg class="glyphs" aria-hidden="true">{symbol[0]}</svg>')
-        return ""
 
-    picture = re.sub(r'<symbol id="(.*?)".*?</symbol>', once, formula.svg())
-    facts = f'role="img" aria-label="{escape(latex)}" style="vertical-align: {formula.getyofst() - 1:.1f}px"'
-    return picture.replace('xmlns="http://www.w3.org/2000/svg"', facts, 1)
+def _side_by_side(latex: str) -> list[str]:
+    """The formulas that share a line, so that a narrow page can stack them."""
+    parts = latex.split(r"\qquad")
+    are_whole = all(part.count("{") == part.count("}") and r"\begin" not in part for part in parts)
+    return [part.strip() for part in parts if part.strip()] if are_whole else [latex]
 
 
 def _in_a_line(translator: Any, node: Any) -> None:
@@ -33,7 +36,8 @@ def _in_a_line(translator: Any, node: Any) -> None:
 
 
 def _on_its_own(translator: Any, node: Any) -> None:
-    translator.body.append(f'<div class="formula">{_drawn(translator, node.astext(), inline=False)}</div>')
+    pictures = [_drawn(translator, part, inline=False) for part in _side_by_side(node.astext())]
+    translator.body.append(f'<div class="formula">{"".join(pictures)}</div>')
     raise SkipNode
 
 

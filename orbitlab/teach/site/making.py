@@ -17,7 +17,7 @@ from ..building.built import built_course
 from ..editions import is_as_built
 from ..kernels import side_by_side
 from ..working_copy import places
-from .pages import page, page_name
+from .pages import install_page, page, page_name
 from .running import recorded
 
 MADE = ".orbitlab-site"  # lists the files that were put here, which alone may be removed
@@ -31,6 +31,7 @@ SPHINX = {
     "html_math_renderer": "drawn",
     "html_static_path": ["static"],
     "html_extra_path": ["extra"],
+    "html_favicon": "static/icon.svg",
     "html_css_files": ["site.css"],
     "html_js_files": [("site.js", {"defer": "defer"})],
     "html_copy_source": False,
@@ -40,7 +41,7 @@ SPHINX = {
 }
 
 
-def make_site(out: Path, course_folder: Path | None) -> None:
+def make_site(out: Path, course_folder: Path | None, clone_from: str = "") -> None:
     if not all(map(find_spec, ["sphinx", "myst_parser", "furo", "ziamath"])):
         raise ValueError(
             "This needs orbitlab's site extra. In a clone: .uv/bin/uv run --extra site orbitlab site FOLDER"
@@ -52,6 +53,8 @@ def make_site(out: Path, course_folder: Path | None) -> None:
     with tempfile.TemporaryDirectory(prefix="orbitlab-") as name:
         source, built = Path(name, "source"), Path(name, "built")
         _write_source(course, source)
+        how = install_page(course.data["online"].get("install", ""), clone_from)
+        (source / "install.md").write_text(how, encoding="utf-8")
         _run_sphinx(source, built)
         _move_in(built, out)
     print(f"The site is in {out}. Open {out / 'index.html'}, or put the folder on any web server.")
@@ -90,14 +93,16 @@ def _write_source(course: Course, source: Path) -> None:
     side_by_side(notebooks, write, beside={KEY: course.path.read_bytes()})
 
     with open(source / "index.md", "a", encoding="utf-8") as index:
+        index.write("\n```{toctree}\n:hidden:\n\nStart <self>\ninstall\n```\n")
         for heading, paths in contents.items():
             if names := "\n".join(name for name in map(page_name, paths) if name != "index"):
                 index.write(f"\n```{{toctree}}\n:hidden:\n:caption: {heading}\n\n{names}\n```\n")
     settings = SPHINX | {"project": course.name, "html_title": course.name}
     (source / "conf.py").write_text("".join(f"{name} = {value!r}\n" for name, value in settings.items()), "utf-8")
     own = files(__package__)
-    (source / "static/site.css").write_bytes(own.joinpath("site.css").read_bytes())
-    code = script() + own.joinpath("site.js").read_text(encoding="utf-8")
+    for name in ("site.css", "icon.svg"):
+        (source / "static" / name).write_bytes(own.joinpath(name).read_bytes())
+    code = script() + "".join(own.joinpath(name).read_text(encoding="utf-8") for name in ("site.js", "gates.js"))
     (source / "static/site.js").write_text(f"(() => {{\n{code}}})();\n", encoding="utf-8")
 
 

@@ -18,7 +18,7 @@ from .recording import RECORDED
 LINK = re.compile(r"\]\((?:\.\./(\w+)/)?(\w+)\.ipynb(#[^)]*)?\)")
 # Cells that do nothing on a page. A prediction shows its question, and not its code.
 NEEDS_A_KERNEL = re.compile(r"(from orbitlab import \w+\s+)?(\w+ = )?(check|checked|predict|my_progress)\([^\n]*\)\s*")
-IN_A_NOTEBOOK, ON_A_PAGE = "Run the next cell to find out.", "Look below to find out."
+IN_A_NOTEBOOK, ON_A_PAGE = "Run the next cell to find out.", "Read on."
 
 
 def page_name(path: str) -> str:
@@ -42,14 +42,16 @@ def page(notebook: NotebookNode, path: str, *, pictures: Path, links: dict[str, 
     return "\n\n".join(filter(None, [title, _raw(render("site_notice", links=links)), rest, *blocks[1:]])) + "\n"
 
 
+def install_page(install: str, clone_from: str) -> str:
+    return f"# Install the course\n\n{_raw(render('site_install', install=install, clone_from=clone_from))}\n"
+
+
 def _prose(cell: NotebookNode, folder: str, pictures: Path) -> str:
     def link(found: re.Match[str]) -> str:
         anchor = re.sub(r"[^\w#-]", "", (found[3] or "").lower())
         return f"]({page_name(f'{found[1] or folder}/{found[2]}')}.md{anchor})"
 
-    if cell.source.startswith("**Before you hand this in,**"):
-        return LINK.sub(link, cell.source.rpartition("\n\n")[2])
-    text = LINK.sub(link, cell.source.replace(WRITE_HERE, ""))
+    text = LINK.sub(link, cell.metadata.get("site", cell.source).replace(WRITE_HERE, ""))
     for name, forms in cell.get("attachments", {}).items():
         text = text.replace(f"attachment:{name}", _picture(forms["image/png"], pictures)["address"])
     return text

@@ -9,6 +9,7 @@ from typing import Any
 import ipywidgets as widgets
 from IPython.display import display
 
+from ..._helpers.tracebacks import NOT_ATTEMPTED
 from ...view.films.film import Room
 from ...view.player.feed import Feed
 from ...view.player.player import Player
@@ -26,7 +27,8 @@ def record_into(folder: str) -> None:
 
 
 def _record(player: Player, folder: Path) -> None:
-    if player.film is None:  # it needs an answer that the student has yet to write
+    if player.film is None or player.note == NOT_ATTEMPTED:
+        print("In the notebook, your answer draws a picture here.")
         return
     poster, description = player.film.poster(), player.film.description
     controls = player.sliders | {name: each for name, each in player.controls.items() if name not in player.sliders}
@@ -43,6 +45,8 @@ def _record(player: Player, folder: Path) -> None:
     for setting in settings:
         for name, value in zip(wanted, setting, strict=True):
             controls[name].value = value
+            if controls[name].value != value:
+                raise ValueError(f"The stop {value} of {name} is beyond the slider's ends.")
         films.append(_films(player, folder))
     recorded = {"choices": choices, "films": films, "is_live": player.film.live}
     display(poster | {RECORDED: recorded, "text/plain": description}, raw=True)
@@ -59,10 +63,9 @@ def _usual_stops(player: Player) -> dict[str, list[Any]]:
 
 
 def _choice(control: Any, values: list[Any]) -> dict[str, Any]:
-    if hasattr(control, "min") and not all(control.min <= value <= control.max for value in values):
-        raise ValueError(f"A stop of {control.description} is beyond the slider's ends.")
     return {
         "label": control.description,
+        "is_a_menu": isinstance(control, widgets.Dropdown),
         "values": [value if isinstance(value, bool | str) else f"{value:g}" for value in values],
         "first": values.index(control.value) if control.value in values else 0,
     }

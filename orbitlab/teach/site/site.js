@@ -17,7 +17,7 @@ function packetOf(name) {
 class Recording {
   constructor(figure) {
     Object.assign(this, { figure, versions: 0, values: {}, listeners: {}, ...JSON.parse(figure.dataset.recorded) });
-    this.inputs = [...figure.querySelectorAll(".stops input")];
+    this.inputs = [...figure.querySelectorAll(".stops :is(input, select)")];
     figure.addEventListener("input", ({ target }) => this.inputs.includes(target) && this.load());
     new ResizeObserver(() => this.load()).observe(figure);
   }

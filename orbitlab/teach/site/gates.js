@@ -1,0 +1,43 @@
+
+// Hides the rest of a page until its prediction has been made. A link or a search that leads past one opens it.
+
+const gates = [...document.querySelectorAll(".gate")];
+const picks = [...document.querySelectorAll(".gate input")];
+const memory = `orbitlab ${location.pathname}`;
+
+function open(chosen) {
+  for (const gate of chosen) gate.classList.remove("closed");
+  for (const link of document.querySelectorAll(".toc-tree a")) {
+    link.parentElement.hidden = document.getElementById(link.hash.slice(1))?.offsetParent === null;
+  }
+}
+
+function remember() {
+  const closed = gates.map((gate) => gate.matches(".closed"));
+  sessionStorage.setItem(memory, JSON.stringify({ closed, picked: picks.map((pick) => pick.checked) }));
+}
+
+function openUpToTarget() {
+  const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
+  if (target?.offsetParent !== null) return;
+  open(gates.filter((gate) => gate.compareDocumentPosition(target) & Node.DOCUMENT_POSITION_FOLLOWING));
+  target.scrollIntoView();
+}
+
+for (const gate of gates) {
+  gate.addEventListener("click", ({ target }) => {
+    if (!target.matches("input, button")) return;
+    open(target.value === "all" ? gates : [gate]);
+    remember();
+  });
+}
+
+const { closed = [], picked = [] } = JSON.parse(sessionStorage.getItem(memory)) ?? {};
+picks.forEach((pick, k) => (pick.checked = Boolean(picked[k])));
+const isASearchResult = Boolean(localStorage.getItem("sphinx_highlight_terms"));
+open(gates.filter((_, k) => isASearchResult || closed[k] === false));
+if (isASearchResult && !location.hash) {
+  addEventListener("load", () => setTimeout(() => document.querySelector("article .highlighted")?.scrollIntoView({ block: "center" }), 100));
+}
+openUpToTarget();
+addEventListener("hashchange", openUpToTarget);
