@@ -10,6 +10,7 @@ from jupyter_server.serverapp import ServerApp
 from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
 from jupyterlab.labapp import LabApp
 
+from ._helpers.places import COMMAND
 from .teach.working_copy import drop_widgets, first_lesson
 
 # Fills numba's and matplotlib's caches, so that the student's first cell does not have to.
@@ -46,7 +47,7 @@ def check_options(options: list[str]) -> None:
     for option in options:
         name = option.lstrip("-").split("=")[0]
         if option.startswith("-") and name not in known and "." not in name:
-            raise ValueError(f"There is no option {option}. See `orbitlab --help`.")
+            raise ValueError(f"There is no option {option}. See `{COMMAND} --help`.")
 
 
 def serve(copy: Path, jupyter_options: list[str]) -> None:

@@ -1,16 +1,22 @@
 """A student's working copy, when the course changes under it."""
 
 import json
+import re
+import runpy
 import shutil
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
 import pytest
 
 from orbitlab._helpers.places import material
+from orbitlab.checks.courses import built_in
 from orbitlab.teach.building.commands import build
 from orbitlab.teach.cli import main
-from orbitlab.teach.editions import text_digest
+from orbitlab.teach.editions import edition, is_as_built, text_digest
+from orbitlab.teach.grading.reading import read_cells, written_answer
 
 from .building.small_course import write
 
@@ -51,7 +57,11 @@ def test_a_copy_from_the_first_release_is_updated_and_no_work_is_touched(tmp_pat
     assert [(copy / path).read_bytes() for path in theirs] == before
     for original in material().glob("[ne]*s/*.ipynb"):
         path = original.relative_to(material()).as_posix()
-        assert text_of(copy / (path.replace(".ipynb", "_new.ipynb") if path in theirs else path)) == text_of(original)
+        placed = json.loads((copy / (path.replace(".ipynb", "_new.ipynb") if path in theirs else path)).read_bytes())
+        assert is_as_built(placed) and edition(placed) == text_of(original)
+    new_sheet = copy / "exercises/04_atan2_new.ipynb"
+    assert "orbitlab check 04_atan2_new.ipynb`" in new_sheet.read_text()
+    assert written_answer(read_cells(new_sheet, new_sheet.name), [built_in().sheets["04_atan2"]]) == ("", "")
     said = capsys.readouterr().out.splitlines()
     assert said[2:] == [
         "You have worked in exercises/04_atan2.ipynb, so it is kept. The new edition is 04_atan2_new.ipynb."
@@ -60,7 +70,7 @@ def test_a_copy_from_the_first_release_is_updated_and_no_work_is_touched(tmp_pat
     edit(copy / "exercises/04_atan2_new.ipynb", work)
     edit(copy / "exercises/05_first_orbit.ipynb", work)
     main(["--copy-only"])
-    assert capsys.readouterr().out.endswith("(0 notebooks added, 0 updated).\n")
+    assert capsys.readouterr().out.endswith("(notebooks added: 0, updated: 0).\n")
 
 
 @pytest.mark.slow
@@ -96,6 +106,43 @@ def test_a_new_handout_brings_its_corrections_and_its_checks(way, tmp_path, monk
     monkeypatch.chdir(copy / "notebooks")
     main(["--copy-only"])
     assert len(list(home.rglob("my-work"))) == 1 and not list(home.rglob("orbitlab-course"))
+
+
+@pytest.mark.slow
+def test_a_students_slips_with_handouts_undo_nothing(tmp_path, monkeypatch, capsys):
+    source = tmp_path / "source"
+    build(write(source))
+    old = shutil.copy(source / "handout.zip", tmp_path / "old.zip")
+    build(write(source, "course.toml", '"falling", "rising"', '"rising", "falling"'))
+    monkeypatch.chdir(tmp_path)
+    main(["--copy-only", "--handout", str(old)])
+    edit(tmp_path / "mine/my-work/exercises/01_falling.ipynb", work)
+    main(["--copy-only", "--handout", str(source / "handout.zip")])
+    assert "exercises/01_falling.ipynb, so it is kept. The new edition is 02_falling.ipynb" in capsys.readouterr().out
+
+    before = {path: path.read_bytes() for path in tmp_path.glob("mine/**/*.*")}
+    main(["--copy-only", "--handout", str(old)])
+    assert "older than your copy" in capsys.readouterr().out
+    main(["--copy-only"])
+    assert "my-work" in capsys.readouterr().out and not (tmp_path / "orbitlab-course").exists()
+    assert {path: path.read_bytes() for path in tmp_path.glob("mine/**/*.*")} == before
+
+
+def test_a_corrected_course_makes_a_wheel_of_another_version(tmp_path):
+    for name in ("hatch_version.py", "orbitlab-key.json", "orbitlab/__init__.py", "notebooks/03_forces.ipynb"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        shutil.copy(material() / name, tmp_path / name)
+    version = runpy.run_path(tmp_path / "hatch_version.py")["version"]
+    before = version()
+    edit(tmp_path / "notebooks/03_forces.ipynb", work)
+    assert version() != before and version().startswith("0.2.0.post")
+
+
+@pytest.mark.slow
+def test_the_hubs_command_works_in_a_cell(tmp_path):
+    (command,) = re.findall(r"`(%run -m orbitlab [^`]*copy-only)`", (material() / "docs/instructors.md").read_text())
+    subprocess.run([sys.executable, "-m", "IPython", "-c", command], cwd=tmp_path, check=True)
+    assert (tmp_path / "orbitlab-course/notebooks/00_start_here.ipynb").is_file()
 
 
 def test_a_file_that_is_no_handout_is_refused(tmp_path):

@@ -1,10 +1,13 @@
-"""Where a built course's files are."""
+"""Where a built course's files are, and how the command is reached."""
 
+import os
+import sys
 from pathlib import Path
 
 SETTINGS = "course.toml"  # in its source, course/
 KEY = "orbitlab-key.json"  # its author's, with the solutions
 CHECKS = "checks.orbitlab"  # a handout's, with none
+COMMAND = ".uv/bin/uv run orbitlab" if "UV" in os.environ else f"{Path(sys.executable).stem} -m orbitlab"
 
 
 def material() -> Path:

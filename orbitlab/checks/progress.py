@@ -52,20 +52,19 @@ class Progress:
 def my_progress() -> Progress:
     """The steps and exercises that were right when their notebooks were last saved, and what to do next."""
     course, rows = next(courses_here()), []
+    # Work counts under any file name, since a notebook may have been renamed, renumbered or given a new edition.
+    saved = [*Path("../notebooks").glob("*.ipynb"), *Path("../exercises").glob("*.ipynb")]
+    right = {name for path in saved for name in _right_in(path)}
+
+    def page(title: str, folder: str, stem: str, names: list[str]) -> Page:
+        editions = sorted(path.stem for path in Path("..", folder).glob(f"{stem}_new*.ipynb"))
+        return Page(title, f"../{folder}/{[stem, *editions][-1]}.ipynb", len(right.intersection(names)), len(names))
+
     for stem, lesson in course.data["lessons"].items():
         number, sheet = int(stem[:2]), course.sheets.get(stem)
-        steps = _page(f"{number}. {lesson['title']}", f"../notebooks/{stem}.ipynb", lesson["steps"])
-        exercises = _page(f"Sheet {number}", f"../exercises/{stem}.ipynb", list(sheet.points)) if sheet else None
-        rows.append((steps, exercises))
+        steps = page(f"{number}. {lesson['title']}", "notebooks", stem, lesson["steps"])
+        rows.append((steps, page(f"Sheet {number}", "exercises", stem, list(sheet.points)) if sheet else None))
     return Progress(rows)
-
-
-def _page(title: str, link: str, names: list[str]) -> Page:
-    """Work counts in any edition of the notebook, and the link is to the latest."""
-    usual = Path(link)
-    editions = [usual, *sorted(usual.parent.glob(f"{usual.stem}_new*.ipynb"))]
-    right = {name for path in editions for name in _right_in(path)}
-    return Page(title, editions[-1].as_posix(), len(right.intersection(names)), len(names))
 
 
 def _right_in(path: Path) -> list[str]:

@@ -156,7 +156,7 @@ def main(argv: list[str] | None = None) -> None:
     top = parser()
     args, others = top.parse_known_args(argv)
     if others and (args.command not in (None, "mark") or args.copy_only):
-        top.error(f"unrecognized arguments: {' '.join(others)}")
+        top.error(f"unrecognized arguments: {' '.join(others)}. Put quotes around a name that has a space in it.")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot take every name
     try:

@@ -30,4 +30,5 @@ def edition(notebook: dict[str, Any]) -> str:
 
 
 def is_as_built(notebook: dict[str, Any]) -> bool:
-    return text_digest(notebook) in (edition(notebook), *FIRST_EDITIONS.split())
+    placed = notebook.get("metadata", {}).get("orbitlab", {}).get("placed")  # under another name, which it gives
+    return text_digest(notebook) in (edition(notebook), placed, *FIRST_EDITIONS.split())

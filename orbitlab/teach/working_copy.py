@@ -7,6 +7,7 @@ from contextlib import suppress
 from importlib.resources.abc import Traversable
 from io import BytesIO
 from itertools import count
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -39,13 +40,18 @@ def places(here: Path, handout: Path | None = None) -> tuple[Traversable | None,
             return folder if (folder / CHECKS).is_file() else None, folder / OWN_FOLDER
         if (folder / "course" / SETTINGS).is_file() and not (folder / "pyproject.toml").exists():
             return None, folder  # an instructor's own source
-    return material(), working_copy(here)
+    built_in, handed_out = working_copy(here), list(here.glob(f"*/{OWN_FOLDER}/{CHECKS}"))
+    if len(handed_out) == 1 and all(map(is_untouched, built_in.glob("*/*.ipynb"))):  # --handout was left off
+        return None, handed_out[0].parent
+    return material(), built_in
 
 
 def _course_in(handout: Path) -> Traversable:
     """It may have been unzipped, as some browsers do unasked."""
     if (handout / CHECKS).is_file():
         return handout.resolve()
+    if not handout.exists():
+        raise FileNotFoundError(f'There is no "{handout}" here. Move it into this folder, or give its path in quotes.')
     for folder in zipfile.Path(handout).iterdir() if zipfile.is_zipfile(handout) else ():
         if (folder / CHECKS).is_file() and re.fullmatch(r"\w[\w .-]*", folder.name):
             return folder
@@ -71,34 +77,51 @@ def working_copy(here: Path) -> Path:
 
 def lay_out(copy: Path, course: Traversable) -> list[str]:
     """Bring a working copy up to date, and say what was done. No notebook that has been worked in is touched."""
+    if _facts(course).get("edited", inf) < _facts(copy).get("edited", 0):
+        return [f"This handout is older than your copy of the course, in {copy}. That is left as it is."]
     added, replaced, remarks = 0, 0, []
     for part in PARTS:
         (copy / part).mkdir(parents=True, exist_ok=True)
         names = _notebooks_in(course, part)
+        gone = [old for old in (copy / part).glob("[0-9][0-9]_*.ipynb") if old.name not in names]
         for name in names:
+            renumbered = [old for old in gone if old.name[2:] == name[2:]]
+            worked_in = [old.name for old in renumbered if not is_untouched(old)]
             text = without_outputs((course / part / name).read_text(encoding="utf-8"))
-            path = _place_for(json.loads(text), copy / part / name)
-            if path is None:
-                continue
-            added, replaced = (added, replaced + 1) if path.exists() else (added + 1, replaced)
-            write_whole(path, text.encode())
-            if path.name != name:
-                remarks.append(f"You have worked in {part}/{name}, so it is kept. The new edition is {path.name}.")
-        for old in (copy / part).glob("[0-9][0-9]_*.ipynb"):  # the lessons may have been numbered afresh
-            if old.name not in names and any(name[2:] == old.name[2:] for name in names) and is_untouched(old):
-                old.unlink()
+            if path := _place_for(json.loads(text), copy / part / name):
+                added, replaced = (added, replaced + 1) if path.exists() else (added + 1, replaced)
+                write_whole(path, (text if path.name == name else _renamed(text, name, path.name)).encode())
+                for kept in worked_in if path.name == name else [name]:
+                    remarks.append(f"You have worked in {part}/{kept}, so it is kept. The new edition is {path.name}.")
+            for old in renumbered:
+                if old.name not in worked_in:
+                    old.unlink()
     if (course / CHECKS).is_file():
         write_whole(copy / CHECKS, (course / CHECKS).read_bytes())
-    return [f"Your copy of the course is in {copy} ({added} notebooks added, {replaced} updated).", *remarks]
+    return [f"Your copy of the course is in {copy} (notebooks added: {added}, updated: {replaced}).", *remarks]
+
+
+def _renamed(text: str, name: str, new_name: str) -> str:
+    """A sheet gives its own name, in the command that scores it."""
+    notebook = json.loads(text.replace(f"orbitlab check {name}", f"orbitlab check {new_name}"))
+    notebook["metadata"]["orbitlab"]["placed"] = text_digest(notebook)
+    return without_outputs(json.dumps(notebook))
+
+
+def _facts(folder: Traversable) -> dict[str, Any]:
+    """What a handout, or a copy of one, says of itself. The built-in course says nothing."""
+    if not (folder / CHECKS).is_file():
+        return {}
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(BytesIO((folder / CHECKS).read_bytes())) as checks:
+        return {"edited": 0} | json.loads(checks.read("course.json"))
+    return {}
 
 
 def _notebooks_in(course: Traversable, part: str) -> list[str]:
     """A handout that was unzipped over an older one may hold that one's notebooks too, so its own list counts."""
-    if not (course / CHECKS).is_file():
+    if not (facts := _facts(course)):
         return sorted(each.name for each in (course / part).iterdir() if each.name.endswith(".ipynb"))
-    with zipfile.ZipFile(BytesIO((course / CHECKS).read_bytes())) as checks:
-        stems = json.loads(checks.read("course.json"))["headings"]
-    names = [f"{stem}.ipynb" for stem in stems if re.fullmatch(r"\w+", stem)]
+    names = [f"{stem}.ipynb" for stem in facts["headings"] if re.fullmatch(r"\w+", stem)]
     return [name for name in names if (course / part / name).is_file()]
 
 

@@ -107,7 +107,7 @@ def test_progress_follows_the_saved_verdicts(course, tmp_path, monkeypatch):
     shutil.unpack_archive(course / "handout.zip", tmp_path)
     monkeypatch.chdir(tmp_path / "mine" / "notebooks")
     assert repr(my_progress()) == "Next: 1. Falling"
-    shutil.copy(course / "solutions" / "01_falling_lesson.ipynb", "01_falling.ipynb")
+    shutil.copy(course / "solutions" / "01_falling_lesson.ipynb", "my own name.ipynb")
     assert repr(my_progress()) == "1. Falling: 2 of 2 right\nNext: Sheet 1"
     assert 'href="../exercises/01_falling.ipynb"' in my_progress()._repr_html_()
     (tmp_path / "mine" / "exercises" / "01_falling.ipynb").write_text("{")

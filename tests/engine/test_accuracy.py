@@ -221,6 +221,9 @@ def test_too_many_bodies_are_refused():
 def test_a_long_run_shows_its_progress(monkeypatch, capsys):
     monkeypatch.setattr(progress, "PATIENCE", 0)
     simulate(kepler(0), 1)
+    assert capsys.readouterr().err == ""  # a pipe gets no bar
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    simulate(kepler(0), 1)
     assert "Simulating [" in capsys.readouterr().err
 
 

@@ -64,6 +64,7 @@ def test_a_change_to_any_loop_is_noticed_by_the_cache_of_every_other():
 def test_the_progress_bar_gives_the_time_left(pace, words, monkeypatch, capsys):
     clock = itertools.chain([0, 10], itertools.count(11))  # the first ten seconds go on compiling
     monkeypatch.setattr(progress.time, "monotonic", lambda: next(clock))
+    monkeypatch.setattr(progress.sys.stderr, "isatty", lambda: True)
     with progress.Progress("Simulating") as bar:
         bar.update(pace)
         bar.update(2 * pace)

@@ -13,7 +13,7 @@ from .forces import pull, push
 from .layout import AX, BEND, BX, CARRY, CHANGE, EXTRA, NODES, OX, PACE, PATH, UX, VX, Array, Force
 
 # The step runs from -1 to 1. Each matrix takes values at the nodes.
-PLACES = np.array([-1, *legendre.Legendre.basis(NODES - 1).deriv().roots(), 1])
+PLACES = np.array([-1, *legendre.Legendre.basis(NODES - 1).deriv().roots().real, 1])
 TO_SERIES = np.linalg.inv(chebyshev.chebvander(PLACES, NODES - 1))
 TO_PACE = np.vstack([chebyshev.chebint(TO_SERIES, 1, lbnd=-1, scl=0.5), np.zeros(NODES)])  # their integral's series
 TO_PATH = np.ascontiguousarray(chebyshev.chebint(TO_SERIES, 2, lbnd=-1, scl=0.5))  # their second integral's

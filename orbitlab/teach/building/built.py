@@ -3,7 +3,7 @@
 from hashlib import sha256
 from pathlib import Path
 
-from ..._helpers.places import KEY, SETTINGS
+from ..._helpers.places import COMMAND, KEY, SETTINGS
 from ...checks import courses
 from ...checks.courses import Course
 
@@ -16,6 +16,11 @@ def fingerprint(root: Path) -> str:
         for path in sorted(folder.glob(pattern), key=lambda path: path.as_posix()):
             digest.update(path.name.encode() + path.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:16]
+
+
+def building(folder: Path) -> str:
+    """The command that builds it."""
+    return f'{COMMAND} build "{folder}"'
 
 
 def top_of(folder: Path) -> Path:
@@ -31,9 +36,9 @@ def built_course(root: Path | None) -> Course:
     root = top_of(root)
     has_source = (root / "course" / SETTINGS).is_file()
     if not (root / KEY).is_file():
-        cure = "Run `orbitlab build` there." if has_source else "Give the folder that `orbitlab new` made."
+        cure = f"Run `{building(root)}`." if has_source else "Give the folder that `orbitlab new` made."
         raise ValueError(f"{root} has no {KEY}. {cure}")
     course = courses.read(root / KEY)
     if has_source and course.data["source"] != fingerprint(root):
-        raise ValueError(f"{root / 'course'} has changed since it was built. Run `orbitlab build` in {root} first.")
+        raise ValueError(f"{root / 'course'} has changed since it was built. Run `{building(root)}` first.")
     return course

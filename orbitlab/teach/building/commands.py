@@ -14,7 +14,7 @@ from ..editions import digest, is_as_built
 from ..kernels import side_by_side
 from ..working_copy import is_untouched
 from . import diagrams, handout, online
-from .built import top_of
+from .built import building, top_of
 from .plan import Plan, Planned
 from .proof import prove
 from .running import run
@@ -41,7 +41,7 @@ def new(folder: Path) -> None:
     settings = folder / "course" / SETTINGS
     text = re.sub(r"^name = .*", f'name = "{name}"', settings.read_text(encoding="utf-8"), count=1, flags=re.M)
     settings.write_text(text, encoding="utf-8")
-    print(f"Your own course is in {folder}. Edit the files in its course/ folder, and give it to `orbitlab build`.")
+    print(f"Your own course is in {folder}. Edit the files in its course/ folder, and run `{building(folder)}`.")
 
 
 def build(root: Path, run_all: bool = False) -> None:

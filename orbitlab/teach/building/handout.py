@@ -30,6 +30,8 @@ def zipped(files: dict[str, bytes]) -> bytes:
 def checks(plan: Plan) -> bytes:
     course = plan.course
     public: dict[str, Any] = {part: plan.key[part] for part in PUBLIC} | {"exercises": {}}
+    sources = [path for path in plan.source.folder.rglob("*") if path.suffix in (".md", ".py", ".toml")]
+    public["edited"] = max(path.stat().st_mtime for path in sources)  # so that an old handout is known for one
     files = {}
     for k, (name, entry) in enumerate(plan.key["exercises"].items()):
         exercise = course.exercise(name)

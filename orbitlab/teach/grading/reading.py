@@ -94,7 +94,7 @@ def line_hash(line: str) -> str:
     """The same for a line of a sheet however the course is renumbered, and whichever lesson its links lead to."""
     plain = re.sub(r"\]\([^)]*\)", "]", line.strip())
     if "[" in plain or plain.startswith("#") or re.search(r"(?i)\b(lesson|sheet|check) \d", plain):
-        plain = re.sub(r"\d+|(?<=point)s|, or go on to .*(?=\.)", "", plain)
+        plain = re.sub(r"\d+|(?<=point)s|_new(?=\d*\.ipynb)|, or go on to .*(?=\.)", "", plain)
     return sha256(plain.encode()).hexdigest()[:8]
 
 
