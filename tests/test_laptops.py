@@ -33,7 +33,7 @@ def test_show_ends_quietly_when_its_reader_has_gone():
 
 def test_a_windows_console_is_told_to_obey_the_color_codes(monkeypatch, capsys):
     class Colorama:
-        def just_fix_windows_console():
+        def init():
             print("fixed", end="")
 
     system = System([Body("Sun", 1, vx=1)], G=1)

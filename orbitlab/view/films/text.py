@@ -126,7 +126,7 @@ class TextFilm(Film):
         if sys.platform == "win32":
             import colorama
 
-            colorama.just_fix_windows_console()  # or an older console would print the codes themselves
+            colorama.init()  # or the console might print the codes themselves
         start = time.monotonic()
         for frame in range(len(self.recording.t)):
             lines, legend = map(_in_ansi, self.picture(frame))
