@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - ipykernel <7|>=7.4
   - ipywidgets>=7.7.1
   - jupyterlab>=4.2
   - matplotlib-base>=3.9

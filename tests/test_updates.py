@@ -125,6 +125,10 @@ def test_a_students_slips_with_handouts_undo_nothing(tmp_path, monkeypatch, caps
     assert "older than your copy" in capsys.readouterr().out
     main(["--copy-only"])
     assert "my-work" in capsys.readouterr().out and not (tmp_path / "orbitlab-course").exists()
+    (source / "checks.orbitlab").write_text("cut short")
+    monkeypatch.chdir(tmp_path / "mine")
+    with pytest.raises(SystemExit, match="damaged"):
+        main(["--copy-only", "--handout", str(source)])
     assert {path: path.read_bytes() for path in tmp_path.glob("mine/**/*.*")} == before
 
 

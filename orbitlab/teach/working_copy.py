@@ -77,7 +77,10 @@ def working_copy(here: Path) -> Path:
 
 def lay_out(copy: Path, course: Traversable) -> list[str]:
     """Bring a working copy up to date, and say what was done. No notebook that has been worked in is touched."""
-    if _facts(course).get("edited", inf) < _facts(copy).get("edited", 0):
+    facts = _facts(course)
+    if (course / CHECKS).is_file() and not facts:
+        raise ValueError("This handout is damaged, so nothing was changed. Download it again.")
+    if facts.get("edited", inf) < _facts(copy).get("edited", 0):
         return [f"This handout is older than your copy of the course, in {copy}. That is left as it is."]
     added, replaced, remarks = 0, 0, []
     for part in PARTS:
@@ -96,7 +99,7 @@ def lay_out(copy: Path, course: Traversable) -> list[str]:
             for old in renumbered:
                 if old.name not in worked_in:
                     old.unlink()
-    if (course / CHECKS).is_file():
+    if facts:
         write_whole(copy / CHECKS, (course / CHECKS).read_bytes())
     return [f"Your copy of the course is in {copy} (notebooks added: {added}, updated: {replaced}).", *remarks]
 
