@@ -72,6 +72,12 @@ class Recorder(RendererBase):
         marker = self._cleaned(gc, marker_path, marker_trans, is_filled=True)
         self._paint_with(gc, rgbFace, paths=[_shape(marker)], offsets=points)
 
+    def get_text_width_height_descent(self, s: str, prop: Any, ismath: Any) -> tuple[float, float, float]:
+        """A formula gets the room that Agg gives it, so that a legend is laid out as it is in the still."""
+        if ismath:
+            return RendererAgg(1, 1, self.dpi).get_text_width_height_descent(s, prop, ismath)
+        return super().get_text_width_height_descent(s, prop, ismath)
+
     def draw_text(self, gc: Any, *arguments: Any, **options: Any) -> None:
         gc.set_snap(False)
         super().draw_text(gc, *arguments, **options)
