@@ -53,7 +53,8 @@ def test_a_markers_slips_reach_no_other_student_and_lose_nothing(tmp_path):
         page, keyboard = notebook.page, notebook.page.keyboard
         status = page.locator(".orbitlab-marking .status")
         keyboard.press("Shift+Enter")
-        page.locator('[data-action="2"]').dblclick(delay=200, timeout=30_000)
+        page.wait_for_function("document.querySelector('[data-action]')", timeout=30_000)  # at once, to be quick
+        page.locator('[data-action="2"]').dblclick(delay=400)
         expect(status).to_have_text("Saved 2 of 2.")
         keyboard.type("1.5", delay=200)
         expect(status).to_have_text("Saved 1.5 of 2.")

@@ -88,10 +88,12 @@ export default {
       last = { key, time: event.timeStamp };
     };
     window.addEventListener("keydown", onKey, true);
-    setTimeout(() => {
+    const arriving = setTimeout(() => {
       if (!el.contains(document.activeElement)) page.focus({ preventScroll: true });
       el.scrollIntoView();
     }, 300);
+    // The page must not move under a click.
+    for (const type of ["pointermove", "pointerdown"]) el.addEventListener(type, () => clearTimeout(arriving));
     return () => window.removeEventListener("keydown", onKey, true);
   },
 };
