@@ -146,7 +146,8 @@ def measure(notebook, is_current=True):
         print(f"  of 30, {name:26}{len(set(notebook.watch(show(name), 5))) / 5:.1f}")
 
     show("explore")
-    ours = median(timed("explore", NUDGE, "cell.querySelector('.picture').dataset.version") for _ in range(21))
+    version = f"cell.querySelector('.picture').dataset.{'version' if is_current else 'take'}"
+    ours = median(timed("explore", NUDGE, version) for _ in range(21))
     print(f"Slider answered, playing     {1000 * ours:.0f} ms")
     show("interact with pyplot")
     theirs = median(timed("interact with pyplot", NUDGE, IMAGE) for _ in range(21))
