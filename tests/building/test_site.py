@@ -12,6 +12,7 @@ from orbitlab.teach.building import online
 from orbitlab.teach.building.commands import build
 from orbitlab.teach.building.plan import Plan
 from orbitlab.teach.cli import main
+from orbitlab.teach.site import formulas
 
 from ..browser.lab import chromium, launch
 from ..grading.handins import ROOT, grades, lay_out, run
@@ -208,3 +209,9 @@ def test_every_find_it_has_its_answer_among_its_stops():
                 is_a_place = "Directly to the left" in answer or not answer
                 assert is_a_place or numbers & stops, after.source
     assert found == 20
+
+
+def test_formulas_on_one_line_are_parted_only_where_each_is_whole():
+    assert formulas._side_by_side(r"a = 1 \qquad b = \frac{1}{2}") == ["a = 1", r"b = \frac{1}{2}"]
+    for whole in (r"\left( a \qquad b \right)", r"\frac{a \qquad b}{2}", r"\begin{cases} a \qquad b \end{cases}"):
+        assert formulas._side_by_side(whole) == [whole]

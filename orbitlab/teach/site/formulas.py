@@ -7,6 +7,7 @@ import ziamath
 from docutils.nodes import SkipNode
 
 SIZE = 17  # pixels, beside text of 16
+PAIRS = [("{", "}"), (r"\begin", r"\end"), (r"\left", r"\right")]
 
 
 def _drawn(translator: Any, latex: str, inline: bool) -> str:
@@ -26,7 +27,7 @@ def _drawn(translator: Any, latex: str, inline: bool) -> str:
 def _side_by_side(latex: str) -> list[str]:
     """The formulas that share a line, so that a narrow page can stack them."""
     parts = latex.split(r"\qquad")
-    are_whole = all(part.count("{") == part.count("}") and r"\begin" not in part for part in parts)
+    are_whole = all(part.count(opening) == part.count(closing) for part in parts for opening, closing in PAIRS)
     return [part.strip() for part in parts if part.strip()] if are_whole else [latex]
 
 

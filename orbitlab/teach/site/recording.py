@@ -28,7 +28,7 @@ def record_into(folder: str) -> None:
 
 def _record(player: Player, folder: Path) -> None:
     if player.film is None or player.note == NOT_ATTEMPTED:
-        print("In the notebook, your answer draws a picture here.")
+        print("Your answer would be drawn here.")
         return
     poster, description = player.film.poster(), player.film.description
     controls = player.sliders | {name: each for name, each in player.controls.items() if name not in player.sliders}
