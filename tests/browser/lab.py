@@ -16,6 +16,8 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+KERNEL = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
+PATIENCE = 10  # seconds
 SETTINGS = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
     "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
@@ -31,6 +33,14 @@ def launch(playwright):
     if os.environ.get("ORBITLAB_BROWSER") == "firefox":
         return playwright.firefox.launch(channel="moz-firefox", executable_path=shutil.which("firefox"))
     return playwright.chromium.launch(executable_path=chromium(), args=[*QUIET, "--disable-gpu"])
+
+
+def eventually(look, expected=True):
+    """Assert that look() comes to give what is expected, however busy the machine is."""
+    deadline = time.monotonic() + PATIENCE
+    while (seen := look()) != expected:
+        assert time.monotonic() < deadline, f"{seen!r} never became {expected!r}"
+        time.sleep(0.05)
 
 
 @contextmanager
@@ -175,13 +185,49 @@ class Notebook:
             expression,
         )
 
+    def expect(self, expression, answer):
+        """Widgets' messages can reach the kernel after a question that was asked later."""
+        eventually(lambda: self.ask(expression), answer)
+
+    def settle(self):
+        """Wait until the kernel has acted on what the page has sent, and on what its answers made the page send."""
+        unanswered = f"[...{KERNEL}._futures.values()].map((sent) => sent.done)"
+        for _ in range(3):
+            self.page.wait_for_timeout(100)
+            self.page.evaluate(f"Promise.allSettled({unanswered}).then(() => 0)")
+            self.ask("0")
+
+    @contextmanager
+    def kept_busy(self):
+        """For a notebook in the top folder."""
+        sign = self.lab.root / "busy"
+        code = "import os, time\nopen('busy', 'w').close()\nwhile os.path.exists('busy'): time.sleep(0.02)"
+        self.page.evaluate(f"(code) => void {KERNEL}.requestExecute({{code}})", code)
+        eventually(sign.exists)
+        try:
+            yield
+        finally:
+            sign.unlink()
+
     def kernel_seconds(self, over):
         """The CPU time that the kernel uses in the next `over` seconds."""
         kernel = psutil.Process(int(self.ask("__import__('os').getpid()")))
-        self.page.wait_for_timeout(300)
+        self.settle()
         before = sum(kernel.cpu_times()[:2])
         self.page.wait_for_timeout(1000 * over)
         return sum(kernel.cpu_times()[:2]) - before
+
+    def reach(self, cell, frame):
+        """Wait until a cell's player has played as far as a frame. Polling could miss that frame on every loop."""
+        cell.locator(".picture").evaluate(
+            """(picture, frame) => new Promise((resolve, reject) => {
+                const look = () => Number(picture.dataset.frame) >= frame && resolve();
+                new MutationObserver(look).observe(picture, {attributeFilter: ['data-frame']});
+                setTimeout(() => reject(new Error(`It stopped at frame ${picture.dataset.frame}.`)), 30000);
+                look();
+            })""",
+            frame,
+        )
 
     def watch(self, cell, seconds):
         """The frames that a cell's player shows in the next `seconds`."""

@@ -50,8 +50,7 @@ def test_a_click_adds_a_body_to_the_sandbox(notebook):
     cell = notebook.run(2)
     cell.locator("canvas").scroll_into_view_if_needed()
     cell.locator(".picture[data-frame] canvas").click(position={"x": 60, "y": 200})
-    notebook.page.wait_for_timeout(1500)
-    assert notebook.ask("len(box.system)") == "3"
+    notebook.expect("len(box.system)", "3")
 
 
 def test_predictions_checks_and_the_progress_bar_show(notebook):

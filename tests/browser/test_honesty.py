@@ -3,21 +3,28 @@
 import pytest
 from playwright.sync_api import expect
 
+from .lab import eventually
+
 IMPORTS = """\
 import time, matplotlib.pyplot as plt
 from matplotlib.animation import FuncAnimation
-from orbitlab import *"""
+from orbitlab import *
+def stall(name):
+    open(f'{name}.stalled', 'w').close()
+    time.sleep(60)"""
 CANNON = "cannon = explore(systems.cannon, speed=(0, 12, 0.1, 'km/s'))"
 SLOW_SLIDER = """\
 def make(speed=7):
-    time.sleep(60 if speed == 9 else 0)
+    if speed == 9:
+        stall('slider')
     return systems.cannon(speed)
 slow = explore(make, speed=(5, 10))"""
 SLOW_FRAME = """\
 fig, ax = plt.subplots()
-stalls, drawn = [60], []
+stalls, drawn = ['frame'], []
 def update(frame):
-    time.sleep(stalls.pop() if frame == 6 and stalls else 0)
+    if frame == 6 and stalls:
+        stall(stalls.pop())
     drawn.append(frame)
     return []
 play(FuncAnimation(fig, update, frames=12, interval=30, repeat=False))"""
@@ -49,6 +56,13 @@ def shown(notebook, source):
     return cell
 
 
+def interrupt_once_stalled(notebook, name):
+    sign = notebook.lab.root / f"{name}.stalled"
+    eventually(sign.exists)
+    sign.unlink()
+    notebook.command("notebook:interrupt-kernel")
+
+
 def number_box(cell):
     return cell.locator(".widget-hslider", has_text="speed").locator(".widget-readout")
 
@@ -77,7 +91,7 @@ def test_a_slow_slider_dims_the_old_film_and_an_interrupt_leaves_it_dim(notebook
     picture = cell.locator(".picture")
     type_over(notebook, number_box(cell), "9", "Enter")
     expect(picture).to_have_css("opacity", "0.25")
-    notebook.command("notebook:interrupt-kernel")
+    interrupt_once_stalled(notebook, "slider")
     expect(cell.locator(".note")).to_contain_text("You interrupted this")
     expect(picture).to_have_css("opacity", "0.25")
     assert notebook.watch(cell, 0.3) == []
@@ -88,21 +102,18 @@ def test_a_slow_slider_dims_the_old_film_and_an_interrupt_leaves_it_dim(notebook
 
 def test_a_slider_that_a_busy_kernel_has_not_heard_dims_the_picture_until_it_has(notebook):
     cell = shown(notebook, CANNON)
-    notebook.page.evaluate(
-        "void jupyterapp.shell.currentWidget.sessionContext.session.kernel.requestExecute({code: 'time.sleep(2.5)'})"
-    )
-    type_over(notebook, number_box(cell), "9", "Enter")
-    expect(cell.locator(".picture")).to_have_css("opacity", "0.25")
+    with notebook.kept_busy():
+        type_over(notebook, number_box(cell), "9", "Enter")
+        expect(cell.locator(".picture")).to_have_css("opacity", "0.25")
     expect(cell.locator(".picture")).to_have_attribute("data-version", "2")
     expect(cell.locator(".picture")).to_have_css("opacity", "1")
 
 
 def test_an_interrupted_film_pauses_and_then_plays_to_its_end(notebook):
     cell = shown(notebook, SLOW_FRAME)
-    notebook.page.wait_for_timeout(1000)
-    notebook.command("notebook:interrupt-kernel")
+    interrupt_once_stalled(notebook, "frame")
     cell.get_by_label("Play", exact=True).click()
-    cell.locator(".picture[data-frame='11']").wait_for()
+    notebook.reach(cell, 11)
     assert notebook.ask("drawn[-12:]") == str(list(range(12)))
     expect(cell.locator(".note")).to_be_hidden()
 
@@ -143,7 +154,7 @@ def test_after_a_reload_the_rocket_flies_as_it_did(notebook):
         return cell.locator("canvas").evaluate("canvas => canvas.toDataURL()")
 
     cell = shown(notebook, ROCKET)
-    cell.locator(".picture[data-frame='14']").wait_for()
+    notebook.reach(cell, 14)
     before = at_frame_five()
     # The `orbitlab` command saves a still in place of a widget, so the player is shown again by name.
     notebook.ask("globals().update(player=_)")
@@ -155,17 +166,19 @@ def test_after_a_reload_the_rocket_flies_as_it_did(notebook):
     )
     cell = notebook.run(5)
     cell.locator(".picture").scroll_into_view_if_needed()
-    cell.locator(".picture[data-frame='14']").wait_for()
+    notebook.reach(cell, 14)
     assert at_frame_five() == before
 
 
 def test_widgets_opened_ahead_of_a_reload_show_the_next_picture(notebook):
     shown(notebook, CANNON).get_by_label("Light").wait_for()
-    spare = notebook.ask("__import__('sys').modules['orbitlab.view.player.screen']._spare_screens[0].model_id")
+    spares = "__import__('sys').modules['orbitlab.view.player.screen']._spare_screens"
+    notebook.expect(f"len({spares})", "1")
+    spare = notebook.ask(f"{spares}[0].model_id")
     notebook.command("docmanager:save")
     notebook.page.reload()
     notebook.wait_for_kernel()
-    shown(notebook, CANNON).locator(".picture[data-frame='5']").wait_for()
+    notebook.reach(shown(notebook, CANNON), 29)
     assert notebook.ask("cannon.box.model_id") == spare
 
 

@@ -1,13 +1,13 @@
 """Real clicks and key presses: our controls take the keys that they use, and JupyterLab keeps the rest."""
 
-import time
-
 import nbformat
 import pytest
 from playwright.sync_api import expect
 
 from orbitlab.checks.courses import built_in
 from orbitlab.teach.grading.reading import read_cells, written_answer
+
+from .lab import eventually
 
 CELLS = [
     "from orbitlab import *",
@@ -27,13 +27,6 @@ def notebook(lab):
         assert opened.sources() == [["code", source] for source in CELLS] and opened.errors == []
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 10
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
 @pytest.mark.parametrize(
     ("index", "control"),
     [(1, "input"), (2, "canvas"), (2, "button"), (2, "input[type=range]"), (2, ".noUi-handle"), (2, "[type=checkbox]")],
@@ -47,7 +40,7 @@ def test_after_a_click_ctrl_s_saves_and_shift_enter_runs(notebook, index, contro
     before = prompt.inner_text()
     page.keyboard.press("Shift+Enter")
     expect(prompt).not_to_have_text(before)
-    wait_until(lambda: "*" not in prompt.inner_text() and notebook.active() == index + 1)
+    eventually(lambda: "*" not in prompt.inner_text() and notebook.active() == index + 1)
 
 
 def test_arrows_choose_an_option_of_a_prediction(notebook):
@@ -95,7 +88,7 @@ def test_following_the_prompt_for_a_written_answer_changes_that_cell_alone(lab, 
         page.keyboard.press("Enter")
         page.keyboard.type(answer := "Two opposite offsets add up to a mix-up.", delay=10)
         page.keyboard.press("Control+s")
-        wait_until(lambda: answer in path.read_text(encoding="utf-8"))
+        eventually(lambda: answer in path.read_text(encoding="utf-8"))
         after = notebook.sources()
     assert len(after) == len(before) and sum(old != new for old, new in zip(before, after, strict=True)) == 1
     assert written_answer(read_cells(path, path.name), [built_in().sheets["04_atan2"]]) == (answer, "")

@@ -5,13 +5,12 @@ IDLE = 0.03  # CPU seconds in a second. Drawing takes about 0.05, and the clock 
 
 CELLS = {
     "imports": """\
-import time, ipywidgets, matplotlib.pyplot as plt
+import ipywidgets, matplotlib.pyplot as plt
 from matplotlib.animation import FuncAnimation
 from orbitlab import *""",
     "cannon": "cannon = explore(systems.cannon, speed=(0, 12, 0.1, 'km/s'))",
     "sky": "animate(systems.solar_system())",
     "short": "animate(systems.inner_solar_system(), frames=40)",
-    "busy": "time.sleep(2.5)",
     "broken": "def make(n=1):\n    return systems.cannon(8 / n)\nexplore(make, n=(0, 2))",
     "handmade": """\
 fig, ax = plt.subplots()
@@ -91,13 +90,12 @@ def test_a_typed_slider_value_changes_the_picture(notebook, run):
 
 def test_running_a_cell_again_leaves_nothing_behind(notebook, run):
     count = "len(ipywidgets.widgets.widget._instances)"
-    run("sky")
-    notebook.page.wait_for_timeout(600)
+    run("sky").get_by_label("Light").wait_for()  # the last of its widgets
     widgets = notebook.ask(count)
     run("sky")
     cell = run("sky")
-    notebook.page.wait_for_timeout(600)
-    assert notebook.ask(count) == widgets
+    cell.get_by_label("Light").wait_for()
+    notebook.expect(count, widgets)
     cell.get_by_label("Pause").click()
     assert notebook.kernel_seconds(1) <= IDLE
 
@@ -115,14 +113,12 @@ def test_a_hidden_or_cleared_player_costs_nothing(notebook, run):
 
 def test_once_played_through_it_loops_and_scrubs_without_the_kernel(notebook, run):
     cell = run("short")
-    cell.locator(".picture[data-frame='40']").wait_for()
+    notebook.reach(cell, 40)
     assert notebook.kernel_seconds(1) <= IDLE
-    notebook.run(list(CELLS).index("busy"), wait=False)
-    cell.locator(".picture").scroll_into_view_if_needed()
-    assert len(set(notebook.watch(cell, 1.3))) > 5
-    cell.get_by_label("Frame", exact=True).fill("7")
-    expect(cell.locator(".picture")).to_have_attribute("data-frame", "7", timeout=500)
-    notebook.wait_for_kernel()
+    with notebook.kept_busy():
+        assert len(set(notebook.watch(cell, 1.3))) > 5
+        cell.get_by_label("Frame", exact=True).fill("7")
+        expect(cell.locator(".picture")).to_have_attribute("data-frame", "7")
 
 
 def test_an_error_is_shown_under_the_picture_with_its_line(run):

@@ -73,9 +73,6 @@ class Screen:
     def box(self, label):
         return self.cell.get_by_label(label, exact=True)
 
-    def settle(self):
-        self.notebook.page.wait_for_timeout(350)
-
     def type(self, **texts):
         for label, text in texts.items():
             self.box(label).click()
@@ -84,15 +81,15 @@ class Screen:
 
     def press(self, button):
         self.cell.get_by_role("button", name=button, exact=True).click()
-        self.settle()
+        self.notebook.settle()
 
     def choose(self, menu, entry):
         self.cell.get_by_label(menu).select_option(entry)
-        self.settle()
+        self.notebook.settle()
 
     def play(self, frames):
         self.press("Play")
-        self.notebook.page.wait_for_function(f"document.querySelector('.picture').dataset.frame >= {frames}")
+        self.notebook.reach(self.cell, frames)
 
 
 @pytest.fixture

@@ -8,6 +8,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from .lab import eventually
+
 CELLS = [
     "from orbitlab import *\nimport matplotlib.pyplot as plt\nfrom matplotlib.animation import FuncAnimation",
     "player = animate(System([Body('a', 1, x=100, y=50), Body('b', 1, x=-100)], G=0), extent=225, center=(0, 0))",
@@ -22,7 +24,7 @@ def shown(notebook, index):
     cell = notebook.run(index)
     cell.locator(".picture").scroll_into_view_if_needed()
     cell.locator(".picture[data-frame]").wait_for()
-    notebook.page.wait_for_timeout(400)
+    notebook.settle()
     return cell
 
 
@@ -42,7 +44,7 @@ def on_screen(cell, x, y):
 
 
 def drawn_at(notebook, place, film="player.film"):
-    notebook.page.wait_for_timeout(400)
+    notebook.settle()
     x, y = literal_eval(notebook.ask(f"{film}.panels[0].pixels(__import__('numpy').array({place})).tolist()"))
     return x - 400, y - 225
 
@@ -122,10 +124,10 @@ def test_a_students_own_figure_is_magnified_and_never_leaves_its_frame(notebook)
 
     for _ in range(6):
         mouse.wheel(0, 100)
-    notebook.page.wait_for_timeout(200)
+    notebook.settle()
     assert red_patch(cell) == (left, right)
     mouse.wheel(0, -100)
-    notebook.page.wait_for_timeout(200)
+    notebook.settle()
     assert red_patch(cell)[0] > left + 30
     mouse.dblclick(*on_screen(cell, 0, 0))
     assert red_patch(cell) == (left, right)
@@ -149,14 +151,14 @@ def test_in_the_sandbox_one_finger_aims_and_moving_the_view_adds_nothing(noteboo
 def test_a_full_screen_is_filled_and_its_labels_grow(notebook):
     cell = shown(notebook, 1)
     cell.get_by_label("Full screen").click()
-    notebook.page.wait_for_timeout(700)
+    eventually(lambda: notebook.ask("player.film.size") != "(800, 450)")
+    notebook.settle()
     box, (width, height) = cell.locator("canvas").bounding_box(), literal_eval(notebook.ask("player.film.size"))
     assert box["width"] == 1280 and box["height"] > 850 and box["width"] / width > 1.5
     assert width / height == pytest.approx(box["width"] / box["height"], rel=0.01)
     expect(cell.get_by_label("Light")).to_be_in_viewport()
     cell.get_by_label("Full screen").click()
-    notebook.page.wait_for_timeout(700)
-    assert notebook.ask("player.film.size") == "(800, 450)"
+    notebook.expect("player.film.size", "(800, 450)")
 
 
 def test_at_340_pixels_text_keeps_its_size(notebook):
