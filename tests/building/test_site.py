@@ -45,7 +45,13 @@ It never lands.
 
 ## Later
 
+| For | Formula | Taught in |
+|---|---|---|
+| Going up | $y = y_0 + v_0 t - g t^2 / 2, \\qquad v = v_0 - g t$ | the second lesson |
+
 ```{{code-cell}} ipython3
+for height in [20]:
+    print("A stone that is thrown straight up, and rises", height, "meters, comes down as fast as it left.")
 print("<script>window.ran = 1</script>")
 ```
 """
@@ -144,6 +150,30 @@ def test_a_page_prints_whole_and_can_be_found(site, page):
     page.goto((site / "search.html").as_uri() + "?q=lands")
     page.locator("#search-results").get_by_role("link", name="2. Rising").first.click()
     expect(page.locator("p", has_text="It never lands.")).to_be_in_viewport()
+
+
+@pytest.mark.slow
+@in_a_browser
+@pytest.mark.parametrize(("word", "passage"), [("top", "The top is at"), ("fast", "Not if it is fast.")])
+def test_a_search_spoils_no_prediction_that_it_does_not_lead_past(site, page, word, passage):
+    page.goto((site / "search.html").as_uri() + f"?q={word}")
+    page.locator("#search-results").get_by_role("link", name="2. Rising").first.click()
+    expect(page.locator("article .highlighted").first).to_be_visible()
+    expect(page.get_by_text(passage)).to_be_in_viewport()
+    expect(page.get_by_text("It never lands.")).to_be_hidden()
+
+
+@pytest.mark.slow
+@in_a_browser
+def test_on_a_phone_nothing_scrolls_sideways_and_wrapped_code_keeps_its_indent(site, page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto((site / "02_rising.html").as_uri() + "#later")
+    overflows = "parts => parts.map((part) => part.scrollWidth > part.clientWidth)"
+    assert page.locator("html, #later :is(pre, .table-wrapper)").evaluate_all(overflows) == [False] * 4
+    loop, call = (page.locator("#later pre span").get_by_text(word, exact=True).first for word in ("for", "print"))
+    rest = page.locator("#later pre span").get_by_text("comes down").last.bounding_box()
+    assert loop.bounding_box()["x"] < call.bounding_box()["x"] < rest["x"]
+    assert call.bounding_box()["y"] < rest["y"]
 
 
 @pytest.mark.slow

@@ -17,11 +17,22 @@ function remember() {
   sessionStorage.setItem(memory, JSON.stringify({ closed, picked: picks.map((pick) => pick.checked) }));
 }
 
-function openUpToTarget() {
+function openUpTo(target, block) {
+  open(gates.filter((gate) => gate.compareDocumentPosition(target) === Node.DOCUMENT_POSITION_FOLLOWING));
+  target.scrollIntoView({ block });
+}
+
+function followLink() {
   const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
-  if (target?.offsetParent !== null) return;
-  open(gates.filter((gate) => gate.compareDocumentPosition(target) & Node.DOCUMENT_POSITION_FOLLOWING));
-  target.scrollIntoView();
+  if (target?.offsetParent === null) openUpTo(target, "start");
+}
+
+// Sphinx marks the words that were searched for, a moment after the page has loaded.
+function followSearch(_, watcher) {
+  const found = document.querySelector("article .highlighted");
+  if (!found) return;
+  watcher.disconnect();
+  openUpTo(found, "center");
 }
 
 for (const gate of gates) {
@@ -34,10 +45,9 @@ for (const gate of gates) {
 
 const { closed = [], picked = [] } = JSON.parse(sessionStorage.getItem(memory)) ?? {};
 picks.forEach((pick, k) => (pick.checked = Boolean(picked[k])));
-const isASearchResult = Boolean(localStorage.getItem("sphinx_highlight_terms"));
-open(gates.filter((_, k) => isASearchResult || closed[k] === false));
-if (isASearchResult && !location.hash) {
-  addEventListener("load", () => setTimeout(() => document.querySelector("article .highlighted")?.scrollIntoView({ block: "center" }), 100));
+open(gates.filter((_, k) => closed[k] === false));
+if (localStorage.getItem("sphinx_highlight_terms") && !location.hash) {
+  new MutationObserver(followSearch).observe(document.querySelector("article"), { childList: true, subtree: true });
 }
-openUpToTarget();
-addEventListener("hashchange", openUpToTarget);
+followLink();
+addEventListener("hashchange", followLink);

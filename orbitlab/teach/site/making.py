@@ -22,7 +22,7 @@ from .running import recorded
 
 MADE = ".orbitlab-site"  # lists the files that were put here, which alone may be removed
 SPHINX = {
-    "extensions": ["myst_parser", f"{__package__}.formulas"],
+    "extensions": ["myst_parser", f"{__package__}.formulas", f"{__package__}.code_lines"],
     "myst_enable_extensions": ["dollarmath"],
     "myst_heading_anchors": 3,
     "myst_dmath_double_inline": True,

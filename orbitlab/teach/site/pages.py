@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 from PIL import Image
 
 from ..._helpers.html import render
+from ..building.diagrams import SHARPNESS, WIDTH
 from ..building.notebooks import WRITE_HERE
 from ..kernels import without_colors
 from .recording import RECORDED
@@ -53,8 +54,17 @@ def _prose(cell: NotebookNode, folder: str, pictures: Path) -> str:
 
     text = LINK.sub(link, cell.metadata.get("site", cell.source).replace(WRITE_HERE, ""))
     for name, forms in cell.get("attachments", {}).items():
-        text = text.replace(f"attachment:{name}", _picture(forms["image/png"], pictures)["address"])
+        diagram = _picture(_without_margins(b64decode(forms["image/png"])), pictures)
+        placed = f'class="diagram" src="{diagram["address"]}" width="{diagram["size"][0] // SHARPNESS}"'
+        text = text.replace(f'src="attachment:{name}" width="{WIDTH}"', placed)
     return text
+
+
+def _without_margins(png: bytes) -> bytes:
+    """So that a phone has to shrink a diagram's labels less."""
+    image, cropped = Image.open(BytesIO(png)), BytesIO()
+    image.crop(image.convert("RGBA").getbbox()).save(cropped, "png")
+    return cropped.getvalue()
 
 
 def _output(output: NotebookNode, pictures: Path, only_predictions: bool) -> str:
@@ -65,7 +75,7 @@ def _output(output: NotebookNode, pictures: Path, only_predictions: bool) -> str
     if only_predictions or output.get("name") == "stderr" or any("widget" in kind for kind in data):
         return ""
     if RECORDED in data or "image/png" in data:
-        picture = _picture(data["image/png"], pictures) if "image/png" in data else None
+        picture = _picture(b64decode(data["image/png"]), pictures) if "image/png" in data else None
         facts = {"picture": picture, "still": html, "description": data.get("text/plain", "")}
         return _raw(render("site_picture", recorded=data.get(RECORDED), **facts))
     if html:
@@ -74,8 +84,7 @@ def _output(output: NotebookNode, pictures: Path, only_predictions: bool) -> str
     return _raw(render("site_text", text=text.rstrip())) if text.strip() else ""
 
 
-def _picture(encoded: str, folder: Path) -> dict[str, Any]:
-    png = b64decode(encoded)
+def _picture(png: bytes, folder: Path) -> dict[str, Any]:
     name = f"{sha256(png).hexdigest()[:16]}.png"
     (folder / name).write_bytes(png)
     return {"address": f"{folder.name}/{name}", "size": Image.open(BytesIO(png)).size}
