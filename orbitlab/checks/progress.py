@@ -13,9 +13,13 @@ from .courses import courses_here
 @dataclass(frozen=True)
 class Page:
     title: str
-    link: str
+    editions: list[str]  # links, from the earliest. There are several once a student's work has been kept.
     right: int
     total: int
+
+    @property
+    def link(self) -> str:
+        return self.editions[-1]
 
     @property
     def is_done(self) -> bool:
@@ -57,8 +61,9 @@ def my_progress() -> Progress:
     right = {name for path in saved for name in _right_in(path)}
 
     def page(title: str, folder: str, stem: str, names: list[str]) -> Page:
-        editions = sorted(path.stem for path in Path("..", folder).glob(f"{stem}_new*.ipynb"))
-        return Page(title, f"../{folder}/{[stem, *editions][-1]}.ipynb", len(right.intersection(names)), len(names))
+        files = Path("..", folder).glob(f"{stem}*.ipynb")
+        editions = sorted(path.as_posix() for path in files if re.fullmatch(rf"{stem}(_new\d*)?", path.stem))
+        return Page(title, editions or [f"../{folder}/{stem}.ipynb"], len(right.intersection(names)), len(names))
 
     for stem, lesson in course.data["lessons"].items():
         number, sheet = int(stem[:2]), course.sheets.get(stem)

@@ -114,7 +114,8 @@ def test_progress_follows_the_saved_verdicts(course, tmp_path, monkeypatch):
     assert repr(my_progress()).endswith("Next: Sheet 1")
     shutil.copy(course / "solutions" / "01_falling.ipynb", "../exercises/01_falling_new.ipynb")
     assert repr(my_progress()).endswith("finished the course.")
-    assert 'href="../exercises/01_falling_new.ipynb"' in my_progress()._repr_html_()
+    new, kept = (f'<a href="../exercises/01_falling{end}.ipynb">' for end in ("_new", ""))
+    assert f"{new}Sheet 1</a> (a new edition; your work is kept in {kept}" in my_progress()._repr_html_()
 
 
 @pytest.mark.slow
