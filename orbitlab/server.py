@@ -11,6 +11,7 @@ from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebso
 from jupyterlab.labapp import LabApp
 
 from ._helpers.places import COMMAND
+from ._helpers.shell import WIDGET
 from .teach.working_copy import drop_widgets, first_lesson
 
 # Fills numba's and matplotlib's caches, so that the student's first cell does not have to.
@@ -19,6 +20,7 @@ import orbitlab, orbitlab.engine.warming
 orbitlab.animate(orbitlab.systems.cannon(), forces=True)
 orbitlab.engine.warming.warm_up()
 """
+STILL = "*This is a saved still. To bring it to life, run the cells from the top down to this one.*"
 
 
 class PromptConnection(ZMQChannelsWebsocketConnection):
@@ -30,8 +32,18 @@ class PromptConnection(ZMQChannelsWebsocketConnection):
 
 
 def before_saving(model: dict[str, Any], **_: object) -> None:
-    if model.get("type") == "notebook" and "widgets" not in model.get("content", {}).get("metadata", {}):
-        drop_widgets(model.get("content", {}))
+    notebook = model.get("content", {})
+    if model.get("type") != "notebook" or "widgets" in notebook.get("metadata", {}):
+        return
+    for cell in notebook.get("cells", []):
+        if any(map(_is_a_player, cell.get("outputs", []))):
+            cell["outputs"].append({"output_type": "display_data", "data": {"text/markdown": STILL}, "metadata": {}})
+    drop_widgets(notebook)
+
+
+def _is_a_player(output: dict[str, Any]) -> bool:
+    forms = output.get("data", {})
+    return WIDGET in forms and ("image/png" in forms or "text/html" in forms)
 
 
 # These also suit a JupyterHub's c.Spawner.args.

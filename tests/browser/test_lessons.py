@@ -48,8 +48,12 @@ def test_a_lesson_saved_and_reopened_shows_its_stills_and_runs_again(lab):
     with lab.open("saved.ipynb") as notebook:
         expect(notebook.page.locator(".jp-RenderedImage img")).to_have_count(2)
         expect(notebook.page.get_by_text("model not found")).to_have_count(0)
+        notebook.command("docmanager:save")
+    with lab.open("saved.ipynb") as notebook:
+        expect(notebook.page.get_by_text("This is a saved still")).to_have_count(2)
         notebook.command("notebook:run-all-cells")
         expect(notebook.page.locator(".picture[data-frame]")).to_have_count(2)
+        expect(notebook.page.get_by_text("This is a saved still")).to_have_count(0)
 
 
 def test_a_step_is_written_with_clicks_and_keys_and_start_here_then_shows_it(lab):
