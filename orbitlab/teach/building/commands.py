@@ -27,7 +27,7 @@ def new(folder: Path) -> None:
     """Copy the source, and the built notebooks too, so that the first build need not run them all."""
     clones = [place for place in (Path.cwd(), material()) if (place / "course" / SETTINGS).is_file()]
     if not clones:
-        raise ValueError("The course's source is not part of an install. Run `orbitlab new` at the top of a clone.")
+        raise ValueError("The course's source is not part of an install. Run this command at the top of a clone.")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise ValueError(f"{folder} exists already, and was left as it is. Choose a new folder.")
     if any(folder.resolve().is_relative_to(clones[0].resolve() / part) for part in ("course", *FOLDERS)):

@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from ..._helpers import validation
+from ..._helpers.places import COMMAND
 from ...checks import courses
 from ...checks.courses import Course
 from . import isolation, reports, upload
@@ -27,9 +28,9 @@ from .results import Folder
 from .term import Term
 from .workers import Limits
 
-NO_ISOLATION = """Nothing was graded, because students' code cannot be isolated here: {}. You can:
+NO_ISOLATION = f"""Nothing was graded, because students' code cannot be isolated here: {{}}. You can:
   - grade on a current Linux, which may be a virtual machine or WSL 2;
-  - use `orbitlab gradescope`, and let Gradescope run it; or
+  - use `{COMMAND} gradescope`, and let Gradescope run it; or
   - add --no-isolation, which lets submissions read and change your files and use the network."""
 
 

@@ -120,7 +120,7 @@ def _mark(file: File, course: Course, worker: Worker, proof: Proof) -> list[Pape
         return [Paper(file, status="unreadable", notes=[f"{file.parts[-1]} could not be read. {error}"], digest=digest)]
     digest = _digest(json.dumps([source.strip() for _, source in cells if source.strip()]).encode())
     if not (sheets := {name: course.sheets[name] for name in recognize(cells, course)}):
-        note = f"{file.parts[-1]} has no exercise from any sheet."
+        note = f"{file.parts[-1]} has no exercise from any sheet that is now in the course."
         return [Paper(file, status="unrecognized", notes=[note], digest=digest)]
 
     imports = "\n".join(sheet.imports for sheet in sheets.values())
