@@ -2,9 +2,11 @@
 
 import ast
 import copy
+import itertools
 import json
 import re
 from random import Random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -98,3 +100,20 @@ def test_every_mutant_that_changes_a_result_fails(name):
                 escaped.append(f"{changes}\n{situation(case)}")
                 break
     assert not escaped, "\n".join(escaped[:6])
+
+
+@pytest.mark.parametrize("paused_at", range(1, 8))
+def test_one_pause_does_not_end_a_run_but_slow_steps_do(paused_at, monkeypatch):
+    names = run_cell("def total():\n    t = 0\n    for k in range(50):\n        t += k\n    return t\n", {})
+    copied = Copy(source_of(names["total"]))
+
+    def run(times):
+        answer = copied.answer()
+        with monkeypatch.context() as patch:
+            patch.setattr("orbitlab.checks.diagnosis.copying.time", SimpleNamespace(perf_counter=times.__next__))
+            copied.refuel(FUEL)
+            return answer()
+
+    assert run(itertools.chain([0] * paused_at, itertools.repeat(60))) == 1225
+    with pytest.raises(StopIteration):
+        run(itertools.count(0, 0.02))

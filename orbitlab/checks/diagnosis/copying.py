@@ -66,10 +66,12 @@ class Copy:
         self.names["_burn"] = self._fuel(amount).__next__
 
     def _fuel(self, amount: int) -> Iterator[None]:
-        end = time.perf_counter() + SECONDS  # one step of a loop can be slow
-        while self.burned < amount and time.perf_counter() < end:
-            self.burned += 1
-            yield
+        """Time runs out too, since steps can be slow. It comes in halves, as one pause of the machine can use one."""
+        for _ in range(2):
+            end = time.perf_counter() + SECONDS / 2
+            while self.burned < amount and time.perf_counter() < end:
+                self.burned += 1
+                yield
 
     def _switched(self, node: Any) -> Any:
         as_written = _rebuilt(node, self._switched)
