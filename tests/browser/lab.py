@@ -18,6 +18,8 @@ from playwright.sync_api import sync_playwright
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 KERNEL = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
 PATIENCE = 10  # seconds
+# Playwright cannot set that preference in Firefox.
+REDUCE_MOTION = "const ask = matchMedia; matchMedia = (query) => ask(query.includes('reduced-motion') ? 'all' : query)"
 SETTINGS = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
     "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
@@ -123,6 +125,8 @@ class Lab:
         if repr(options) not in self.contexts:
             self.contexts[repr(options)] = self.browser.new_context(**options)
         page = self.contexts[repr(options)].new_page()
+        if options.get("reduced_motion") and self.browser.browser_type.name == "firefox":
+            page.add_init_script(REDUCE_MOTION)
         try:
             notebook = Notebook(self, page)
             place = f"/lab/workspaces/{secrets.token_hex(3)}/tree/{path}" if path else "/"
@@ -228,6 +232,10 @@ class Notebook:
             })""",
             frame,
         )
+
+    def expect_motion(self, cell):
+        """A film rests between loops, so one look is not enough."""
+        eventually(lambda: len(self.watch(cell, 0.5)) > 3)
 
     def watch(self, cell, seconds):
         """The frames that a cell's player shows in the next `seconds`."""

@@ -33,7 +33,7 @@ def notebook(tmp_path_factory):
 def test_a_picture_plays_and_answers_its_slider_and_its_switches(notebook):
     cell = notebook.run(1)
     expect(cell.locator(".picture")).to_have_attribute("data-version", "1", timeout=30_000)
-    assert any(len(notebook.watch(cell, 0.5)) > 3 for _ in range(20))
+    notebook.expect_motion(cell)
     cell.locator(".widget-readout").first.click()
     notebook.page.keyboard.press("Control+a")
     notebook.page.keyboard.type("9")

@@ -97,7 +97,7 @@ def test_a_slow_slider_dims_the_old_film_and_an_interrupt_leaves_it_dim(notebook
     assert notebook.watch(cell, 0.3) == []
     type_over(notebook, number_box(cell), "8", "Enter")
     expect(picture).to_have_css("opacity", "1")
-    assert notebook.watch(cell, 0.5)
+    notebook.expect_motion(cell)
 
 
 def test_a_slider_that_a_busy_kernel_has_not_heard_dims_the_picture_until_it_has(notebook):
@@ -132,7 +132,7 @@ def test_a_cell_that_comes_back_still_plays_after_another_is_run(notebook, away,
     notebook.run(len(CELLS) - 1)
     assert [source for _, source in notebook.sources()] == CELLS
     cell.locator(".picture").scroll_into_view_if_needed()
-    assert any(len(notebook.watch(cell, 0.5)) > 3 for _ in range(20))  # a busy machine takes a while to redraw it
+    notebook.expect_motion(cell)
     type_over(notebook, number_box(cell), "9", "Enter")
     expect(cell.locator(".picture")).to_have_attribute("data-version", "2")
 
@@ -196,4 +196,4 @@ def test_after_a_restart_the_picture_dims_and_says_what_to_do(notebook):
     assert number_box(cell).inner_text() == before
     notebook.wait_for_kernel()
     notebook.run(0)
-    assert notebook.watch(shown(notebook, CANNON), 0.5)
+    notebook.expect_motion(shown(notebook, CANNON))

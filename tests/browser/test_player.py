@@ -106,7 +106,7 @@ def test_a_hidden_or_cleared_player_costs_nothing(notebook, run):
     assert notebook.kernel_seconds(1) <= IDLE
     notebook.command("notebook:show-cell-outputs")
     cell.locator(".picture").scroll_into_view_if_needed()
-    assert notebook.watch(cell, 0.7)
+    notebook.expect_motion(cell)
     notebook.command("notebook:clear-cell-output")
     assert notebook.kernel_seconds(1) <= IDLE
 
