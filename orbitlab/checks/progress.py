@@ -13,13 +13,10 @@ from .courses import courses_here
 @dataclass(frozen=True)
 class Page:
     title: str
-    editions: list[str]  # links, from the earliest. There are several once a student's work has been kept.
+    link: str
+    kept: list[str]  # links to earlier editions, which the student has worked in
     right: int
     total: int
-
-    @property
-    def link(self) -> str:
-        return self.editions[-1]
 
     @property
     def is_done(self) -> bool:
@@ -63,7 +60,8 @@ def my_progress() -> Progress:
     def page(title: str, folder: str, stem: str, names: list[str]) -> Page:
         files = Path("..", folder).glob(f"{stem}*.ipynb")
         editions = sorted(path.as_posix() for path in files if re.fullmatch(rf"{stem}(_new\d*)?", path.stem))
-        return Page(title, editions or [f"../{folder}/{stem}.ipynb"], len(right.intersection(names)), len(names))
+        *kept, newest = editions or [f"../{folder}/{stem}.ipynb"]
+        return Page(title, newest, kept, len(right.intersection(names)), len(names))
 
     for stem, lesson in course.data["lessons"].items():
         number, sheet = int(stem[:2]), course.sheets.get(stem)

@@ -28,9 +28,9 @@ from .results import Folder
 from .term import Term
 from .workers import Limits
 
-NO_ISOLATION = f"""Nothing was graded, because students' code cannot be isolated here: {{}}. You can:
+NO_ISOLATION = """Nothing was graded, because students' code cannot be isolated here: {reason}. You can:
   - grade on a current Linux, which may be a virtual machine or WSL 2;
-  - use `{COMMAND} gradescope`, and let Gradescope run it; or
+  - use `{command} gradescope`, and let Gradescope run it; or
   - add --no-isolation, which lets submissions read and change your files and use the network."""
 
 
@@ -69,7 +69,7 @@ def grade(
     if source is None and not (out / "run.json").is_file():
         raise ValueError(f'Nothing has been graded into "{out}". Give the submissions, or the folder of the results.')
     if source and isolated and (reason := isolation.unavailable()):
-        raise ValueError(NO_ISOLATION.format(reason))
+        raise ValueError(NO_ISOLATION.format(reason=reason, command=COMMAND))
     if source and source.resolve().is_relative_to(out.resolve()) and source.is_dir():
         raise ValueError("The results cannot go in the submissions' own folder, or above it. Choose another --out.")
     if names_from is not None:
