@@ -31,7 +31,7 @@ class Inputs(NamedTuple):
 class Job:
     cells: list[Cell]
     descriptions: dict[str, Any]  # of every exercise on the sheet, by name. They hold nothing of the solutions.
-    inputs: dict[str, Inputs]  # for those that are not yet right
+    inputs: dict[str, bytes]  # for those that are not yet right: their Inputs, pickled
     skipped_statements: set[int]  # which hung or crashed in an earlier run
     skipped_tries: set[Try]  # which hung, crashed or were slow in an earlier run
     only_needed: bool  # leave out the statements that no answer depends on

@@ -24,6 +24,7 @@ from .messages import (
     Diagnose,
     Diagnosed,
     Failed,
+    Inputs,
     Job,
     Message,
     Note,
@@ -53,6 +54,7 @@ class StudentNotebook:
         # Each starts with its own name as None, so that its first definition counts as a change.
         self.unsettled: dict[str, dict[str, Any]] = {name: {name: None} for name in job.inputs}
         self.exercises = {name: self._exercise(name) for name in job.inputs}
+        self.inputs: dict[str, Inputs] = {name: pickle.loads(pickled) for name, pickled in job.inputs.items()}
         self.slow: set[str] = set()
         self.errors: dict[Statement, BaseException | None] = {}
         self.try_count = 0
@@ -137,9 +139,9 @@ class StudentNotebook:
         answer = self.versions[name][-1]
         reply = Reply.SLOW  # which is what a skipped try counts as
         if this_try not in self.job.skipped_tries:
-            seen, reply = self._observe(this_try, self.job.inputs[name].of_check)
+            seen, reply = self._observe(this_try, self.inputs[name].of_check)
             if reply is Reply.MORE:
-                _, reply = self._observe(this_try, self.job.inputs[name].unseen)
+                _, reply = self._observe(this_try, self.inputs[name].unseen)
             elif reply is not Reply.RIGHT:
                 self.wrong[this_try] = source_of(answer, self.exercises[name]), seen
         if reply is Reply.RIGHT:

@@ -12,7 +12,7 @@ from ..checks.judging import judge
 from ..checks.result import Result
 from ..checks.running import allowed_seconds, is_whole
 from ..checks.stills import still_of
-from ..checks.trials import Exercise, Reference, Scene
+from ..checks.trials import Exercise, Reference, Scene, Trial
 from ..checks.wording import Case
 from ..checks.written import Cell
 from . import messages
@@ -62,7 +62,7 @@ class Run:
         self.cells, self.seed, self.only_needed = cells, seed, only_needed
         self.exercises = {each.name: each for each, _ in exercises}
         self.descriptions = {each.name: description for each, description in exercises}
-        self.inputs = {each.name: Inputs(each.trial(0).cases, each.unseen(seed).cases) for each, _ in exercises}
+        self.inputs = {each.name: _pickled_inputs(each.trial, each.unseen, seed) for each, _ in exercises}
         self.statement_seconds = IMPORT_SECONDS if patient else STATEMENT_SECONDS
         self.results: dict[str, Result] = {}
         self.notes: list[str] = []
@@ -229,6 +229,11 @@ class Run:
             self._note(f"{where} {stop}, and was left out.")
             return True
         return self.crashes <= MAX_CRASHES
+
+
+@lru_cache(maxsize=200)
+def _pickled_inputs(trial: Callable[[int], Trial], unseen: Callable[[int], Trial], seed: int) -> bytes:
+    return pickle.dumps(Inputs(trial(0).cases, unseen(seed).cases))
 
 
 @lru_cache(maxsize=200)

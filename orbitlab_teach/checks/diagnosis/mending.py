@@ -16,6 +16,7 @@ from .copying import Copy, Edit
 from .source import Source
 
 MOST_EDITS, MOST_PAIRS = 9000, 3000
+BATCH = 300  # edits in one copy. Each error in a larger one takes longer to find its line.
 MOST_MENDS = 3  # for one line
 
 
@@ -47,7 +48,11 @@ class Search:
             return []
         edits = sorted((edit for edit in make_edits() if edit.cost <= dearest), key=attrgetter("cost"))[:MOST_EDITS]
         self.tried += edits
-        return self._mends(Copy(self.source, edits), ([edit] for edit in edits))
+        found: list[Mend] = []
+        for start in range(0, len(edits), BATCH):
+            batch = edits[start : start + BATCH]
+            self._add_mends(found, Copy(self.source, batch), ([edit] for edit in batch))
+        return found
 
     def in_pairs(self) -> list[Mend]:
         """Of the edits tried so far: first one that helped, with any other, and then two of the likeliest."""
@@ -63,17 +68,17 @@ class Search:
         pairs = [(first, second) for first in helped for second in others]
         pairs += sorted(combinations(plainest, 2), key=lambda pair: pair[0].cost + pair[1].cost)
         copy = Copy(self.source, dict.fromkeys(helped + others + plainest))
-        return self._mends(copy, islice(_apart(pairs), MOST_PAIRS))
-
-    def _mends(self, copy: Copy, choices: Iterable[Sequence[Edit]]) -> list[Mend]:
         found: list[Mend] = []
+        self._add_mends(found, copy, islice(_apart(pairs), MOST_PAIRS))
+        return found
+
+    def _add_mends(self, found: list[Mend], copy: Copy, choices: Iterable[Sequence[Edit]]) -> None:
         for edits in choices:
             if time.thread_time() > self.end:
                 break
             alike = [other for other in found if other.edits[0].lines == edits[0].lines]
             if len(alike) < MOST_MENDS and (method := self._method_followed(copy, edits)) is not None:
                 found.append(Mend(sorted(edits, key=_can_make_up_for_another), method))
-        return found
 
     def _method_followed(self, copy: Copy, edits: Sequence[Edit]) -> int | None:
         """The right method that the edited answer follows on every input, if there is one."""

@@ -91,6 +91,8 @@ def bounded(value: Any, holder: Any = None) -> Any:
     It can also put a list inside itself, as its own `holder`, which keeps numpy busy for ever.
     """
     kind = type(value)
+    if kind is float:
+        return value
     if kind is list and any(part is holder for part in [value, *value] if type(part) is list):
         raise MemoryError
     if kind is int and value.bit_length() > MOST_KEPT:
