@@ -86,10 +86,10 @@ def run(subject: Subject, args: argparse.Namespace, jupyter_options: list[str]) 
     if "action" in args:
         args.action(args)
     elif args.command in ("new", "build"):
-        from .building import commands
+        from .building import commands, starting
 
         if args.command == "new":
-            commands.new(args.folder, subject)
+            starting.new(args.folder, subject)
         else:
             commands.build(args.folder.resolve(), subject, args.all)
     elif args.command in ("check", "grade", "gradescope"):

@@ -1,8 +1,5 @@
-"""`orbitlab new` and `orbitlab build`."""
+"""`orbitlab build`."""
 
-import json
-import re
-import shutil
 from pathlib import Path
 
 import nbformat
@@ -13,46 +10,24 @@ from _orbitlab_base.files import write_if_changed
 from ..checks.subject import Subject
 from ..editions import digest, is_as_built
 from ..kernels import in_parallel
-from ..places import CHECKS, HANDOUT, KEY, SETTINGS, STUDENT_FOLDERS, has_source
+from ..places import CHECKS, HANDOUT, KEY
 from ..working_copy import is_untouched
 from . import diagrams, handout, online
-from .built import build_command, top_of
+from .built import top_of
 from .code import is_diagram
 from .outputs import fill_outputs
 from .plan import Plan, PlannedNotebook
 from .proof import prove
+from .stored import stored_notebooks
 
-FOLDERS = (*STUDENT_FOLDERS, "solutions")
 GUIDE = "docs/instructors.md"
-
-
-def new(folder: Path, subject: Subject) -> None:
-    """Copy the source, and the built notebooks too, so that the first build need not run them all."""
-    clones = [place for place in (Path.cwd(), subject.material) if has_source(place)]
-    if not clones:
-        raise ValueError("The course's source is not part of an install. Run this command at the top of a clone.")
-    clone = clones[0]
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise ValueError(f"{folder} exists already, and was left as it is. Choose a new folder.")
-    if any(folder.resolve().is_relative_to(clone.resolve() / part) for part in ("course", *FOLDERS)):
-        raise ValueError(f"{folder} is inside what would be copied. Choose a folder outside the clone.")
-    shutil.copytree(clone / "course", folder / "course", ignore=shutil.ignore_patterns(".*", "__pycache__"))
-    for path, stored in _stored_notebooks(clone).items():
-        if stored and is_as_built(stored):
-            (folder / path).parent.mkdir(exist_ok=True)
-            shutil.copyfile(clone / path, folder / path)
-    name = re.sub(r"[^\w .-]+", "-", folder.resolve().name).strip("-. ") or "my-course"
-    settings = folder / "course" / SETTINGS
-    text = re.sub(r"^name = .*", f'name = "{name}"', settings.read_text(encoding="utf-8"), count=1, flags=re.M)
-    settings.write_text(text, encoding="utf-8")
-    print(f"Your own course is in {folder}. Edit the files in its course/ folder, and run `{build_command(folder)}`.")
 
 
 def build(root: Path, subject: Subject, run_all: bool = False) -> None:
     """Nothing is written until everything has been proved and has run."""
     root = top_of(root)
     plan = Plan(root, subject)
-    stored = _stored_notebooks(root)
+    stored = stored_notebooks(root)
     _refuse_to_lose_work(plan, stored)
     for name in plan.course.exercise_names:
         prove(plan, name)
@@ -111,18 +86,6 @@ def _summary(plan: Plan) -> str:
         f"projects, and proved {len(names)} exercises with {wrong:,} wrong versions. "
         f"Give students {HANDOUT}, and keep {KEY} to yourself."
     )
-
-
-def _stored_notebooks(root: Path) -> dict[str, NotebookNode | None]:
-    """The notebooks that are there now, with None for any that cannot be read."""
-    found: dict[str, NotebookNode | None] = {}
-    for path in (path for folder in FOLDERS for path in sorted(root.glob(f"{folder}/*.ipynb"))):
-        try:
-            notebook = nbformat.v4.to_notebook(json.loads(path.read_bytes()))
-        except (ValueError, AttributeError, TypeError):
-            notebook = None
-        found[path.relative_to(root).as_posix()] = notebook
-    return found
 
 
 def _refuse_to_lose_work(plan: Plan, stored: dict[str, NotebookNode | None]) -> None:
