@@ -9,6 +9,7 @@ SETTINGS = "course.toml"  # in its source, course/
 KEY = "orbitlab-key.json"  # its author's, with the solutions
 CHECKS = "checks.orbitlab"  # a handout's, with none
 HANDOUT = "handout.zip"
+EXAMS = "exams"  # the folder of their blank notebooks, and of their own handouts
 LOGBOOK = ".orbitlab-logbook.jsonl"  # a student's picks and verdicts, at the top of their copy
 STUDENT_FOLDERS = ("notebooks", "exercises")
 COMMAND = ".uv/bin/uv run orbitlab" if "UV" in os.environ else f"{Path(sys.executable).stem} -m orbitlab"
@@ -36,6 +37,11 @@ class PageId(str):
 def course_folder(here: Path) -> Path | None:
     """The top of the copy of a course that a notebook in the folder `here` belongs to, if it is in one."""
     return next((folder for folder in (here.parent, here) if (folder / "notebooks").is_dir()), None)
+
+
+def exam_folder(exam: PageId) -> str:
+    """In its handout, and in a student's copy. It holds the exam's own checks, so the term's stay as they are."""
+    return re.sub(r"\W", "_", f"exam_{exam.topic}")
 
 
 def has_source(folder: Path) -> bool:

@@ -3,11 +3,12 @@
 import json
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
+from .course_files import FILES, is_portable
 from .editions import is_as_built
 from .places import CHECKS
 
@@ -41,6 +42,15 @@ def course_in(handout: Path) -> Traversable:
     )
 
 
+def read_files(folder: Traversable, names: Iterable[str]) -> dict[str, bytes]:
+    """The pictures and data beside a folder's notebooks."""
+    files = {}
+    for name in filter(is_portable, names):
+        with reporting_damage(f"{FILES}/{name}"):
+            files[name] = (folder / FILES / name).read_bytes()
+    return files
+
+
 def read_notebook(course: Traversable, path: str) -> str:
     with reporting_damage(path):
         text = without_outputs((course / path).read_text(encoding="utf-8"))
@@ -52,8 +62,10 @@ def read_notebook(course: Traversable, path: str) -> str:
 
 
 def without_outputs(text: str) -> str:
-    """A notebook as students get it. Its outputs would spoil the predictions."""
+    """A notebook as students get it. Its outputs would spoil the predictions, and the build's hashes cover answers."""
     notebook = json.loads(text)
+    for name in ("run", "outputs"):
+        notebook["metadata"].get("orbitlab", {}).pop(name, None)
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code":
             cell.update(outputs=[], execution_count=None)

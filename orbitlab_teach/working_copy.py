@@ -14,9 +14,10 @@ from _orbitlab_base.files import write_whole
 from _orbitlab_base.shell import WIDGET
 
 from .checks.key import Key
+from .course_files import FILES, put_files
 from .editions import edition, is_as_built, text_digest
-from .places import CHECKS, STUDENT_FOLDERS, PageId, has_source
-from .unpacking import course_in, read_notebook, reporting_damage, without_outputs
+from .places import CHECKS, STUDENT_FOLDERS, PageId, exam_folder, has_source
+from .unpacking import course_in, read_files, read_notebook, reporting_damage, without_outputs
 
 FOLDER = "orbitlab-course"
 OWN_FOLDER = "my-work"  # inside a handout, so that unzipping a newer one over it cannot touch a student's work
@@ -41,8 +42,9 @@ def places(here: Path, material: Path, handout: Path | None = None) -> tuple[Tra
     copies = [folder for folder in near if folder.name == OWN_FOLDER and (folder / CHECKS).is_file()]
     if handout:
         course = course_in(handout)
+        key = _handout_key(course)
         is_in_it = (here / OWN_FOLDER / CHECKS).is_file() or (here / CHECKS).is_file()
-        top = here if is_in_it else here / course.name
+        top = here if is_in_it else here / (_folder_name(key) if key and key.exams else course.name)
         return course, copies[0] if copies else top / OWN_FOLDER
     for folder in [copy.parent for copy in copies] or [here, here.parent]:
         if (folder / CHECKS).is_file():  # an unzipped handout
@@ -57,6 +59,10 @@ def places(here: Path, material: Path, handout: Path | None = None) -> tuple[Tra
     return material, built_in
 
 
+def _folder_name(key: Key) -> str:
+    return re.sub(r"[^\w .-]|^\.+", "_", key.name)
+
+
 def working_copy(here: Path) -> Path:
     """The working copy that `here` is in, or else the one under it."""
     for folder in (here, *here.parents):
@@ -68,20 +74,27 @@ def working_copy(here: Path) -> Path:
 def lay_out(copy: Path, course: Traversable) -> list[str]:
     """Bring a working copy up to date, and say what was done. No notebook that has been worked in is touched."""
     key, own_key = _handout_key(course), None
+    what, folders = "the course", list(STUDENT_FOLDERS)
+    if key and key.exams:
+        what, folders, copy = "the exam", ["."], copy / exam_folder(key.exams[0])
     with suppress(ValueError):  # the copy's damaged checks are replaced
         own_key = _handout_key(copy)
     if key and own_key and key.edited < own_key.edited:
-        return [f"This handout is older than your copy of the course, in {copy}. That is left as it is."]
-    originals = _notebook_paths(course, key)
+        return [f"This handout is older than your copy of {what}, in {copy}. That is left as it is."]
+    originals, names = _notebook_paths(course, key), _file_paths(course, key)
+    source = course if key and key.exams else course / STUDENT_FOLDERS[0]
     if key == own_key:  # it has been copied before, so its originals may have been tidied away
         originals = [path for path in originals if (course / path).is_file()]
+        names = [name for name in names if (source / FILES / name).is_file()]
     texts = {copy / path: read_notebook(course, path) for path in originals}
+    files = read_files(source, names)
 
-    for folder in STUDENT_FOLDERS:
-        (copy / folder).mkdir(parents=True, exist_ok=True)
-    existing = [path for folder in STUDENT_FOLDERS for path in (copy / folder).glob("*.ipynb")]
-    unlisted = [path for path in existing if path not in texts]
     written, remarks = [], []
+    for folder in folders:
+        (copy / folder).mkdir(parents=True, exist_ok=True)
+        remarks += put_files(copy / folder, files, own_key.files if own_key and key != own_key else {})
+    existing = [path for folder in folders for path in (copy / folder).glob("*.ipynb")]
+    unlisted = [path for path in existing if path not in texts]
     for usual, text in texts.items():
         renumbered = [old for old in unlisted if _is_renumbered(old, usual)]
         worked_in = [old for old in renumbered if not is_untouched(old)]
@@ -97,7 +110,7 @@ def lay_out(copy: Path, course: Traversable) -> list[str]:
         write_whole(copy / CHECKS, (course / CHECKS).read_bytes())
     updated = sum(path in existing for path in written)
     counts = f"notebooks added: {len(written) - updated}, updated: {updated}"
-    return [f"Your copy of the course is in {copy} ({counts}).", *remarks]
+    return [f"Your copy of {what} is in {copy} ({counts}).", *remarks]
 
 
 def _handout_key(folder: Traversable) -> Key | None:
@@ -116,8 +129,18 @@ def _notebook_paths(course: Traversable, key: Key | None) -> list[str]:
     if key is None:
         paths = [f"{folder}/{name}" for folder in STUDENT_FOLDERS for name in _file_names(course / folder)]
         return [path for path in paths if path.endswith(".ipynb")]
+    if key.exams:
+        return [f"{page}.ipynb" for page in key.exams if re.fullmatch(r"\w+", page)]
     paths = [f"notebooks/{page}" for page in key.notebook_pages] + [f"exercises/{page}" for page in key.sheets]
     return [f"{path}.ipynb" for path in paths if re.fullmatch(r"\w+/\w+", path)]
+
+
+def _file_paths(course: Traversable, key: Key | None) -> list[str]:
+    """Those of its pictures and data."""
+    if key:
+        return list(key.files)
+    folder = Path(str(course), STUDENT_FOLDERS[0], FILES)
+    return [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
 
 
 def _file_names(folder: Traversable) -> list[str]:

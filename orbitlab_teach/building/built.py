@@ -7,6 +7,7 @@ from ..checks import courses
 from ..checks.courses import Course
 from ..checks.subject import Subject
 from ..places import COMMAND, KEY, SETTINGS, has_source
+from .files import read_files
 
 
 def fingerprint(root: Path) -> str:
@@ -16,6 +17,8 @@ def fingerprint(root: Path) -> str:
     for pattern in (SETTINGS, "*.md", "common/*.py", "earlier/**/*.ipynb"):
         for path in sorted(folder.glob(pattern), key=lambda path: path.as_posix()):
             digest.update(path.name.encode() + path.read_bytes().replace(b"\r\n", b"\n"))
+    for name, content in read_files(root).items():
+        digest.update(name.encode() + content.replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:16]
 
 

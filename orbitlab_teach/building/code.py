@@ -7,6 +7,7 @@ from dataclasses import replace
 from ..checks.key import PredictionEntry, Program
 from ..checks.predictions import declared
 from ..statements import changes, reads
+from .questions import declares_question
 from .sketches import declares_sketch
 from .source import SourceCell, SourceError, blamed_on
 
@@ -127,6 +128,7 @@ def key_program(cells: list[SourceCell]) -> Program:
     # A personal answer uses a whole notebook's results. It is blanked here, and proved when that notebook is run.
     cells = [replace(cell, text=blanked(cell.text)) if DECLARES_PERSONAL.search(cell.text) else cell for cell in cells]
     cells = [cell for cell in cells if not is_unchecked_task(cell) and not declares_sketch(cell)]
+    cells = [cell for cell in cells if not declares_question(cell)]
     hidden = [cell for cell in cells if is_hidden(cell) and not is_diagram(cell)]
     if not hidden:
         return []

@@ -1,15 +1,20 @@
-"""The one file that students get: the lessons, the blank sheets, and checks that hold no solution."""
+"""What students get: a zip of lessons and blank sheets, with checks that hold no solution."""
 
 import json
 import zipfile
+from collections.abc import Collection
+from dataclasses import replace
 from io import BytesIO
+from pathlib import Path
 from typing import Any
 
 import nbformat
 
 from ..checks import recorded, scenes
 from ..checks.courses import Course
-from ..places import CHECKS
+from ..checks.key import Key
+from ..course_files import FILES
+from ..places import CHECKS, STUDENT_FOLDERS, PageId, exam_folder
 from ..unpacking import without_outputs
 from .plan import Plan
 from .source import blamed_on
@@ -26,26 +31,83 @@ def zipped(files: dict[str, bytes]) -> bytes:
     return data.getvalue()
 
 
-def checks(plan: Plan) -> bytes:
-    """A zip of the key's public part, with a file of recorded results for each exercise."""
-    course = plan.course
-    files: dict[str, Any] = {}
-    entries = {}
-    for k, (name, entry) in enumerate(plan.key.exercises.items()):
-        exercise = course.exercise(name)
-        with blamed_on(course.declaration(name).place):
-            reference = None if exercise.simulates else recorded.record_reference(exercise.reference(), course.subject)
-            files[f"{k}.json"] = {
-                "description": course.description(name),
-                "trial": recorded.record(exercise.trial(0), course.subject),
-                "reference": reference,
-                "scenes": _proved_scenes(course, name),
-            }
-        entries[name] = entry.copy()
-        entries[name]["recorded"] = f"{k}.json"
-    sources = [path for path in plan.source.folder.rglob("*") if path.suffix in (".md", ".py", ".toml")]
-    files["course.json"] = plan.key.as_public_json(entries, edited=max(path.stat().st_mtime for path in sources))
-    return zipped({name: json.dumps(content).encode() for name, content in files.items()})
+class Handouts:
+    """The term's, and one for each exam. Each has only what belongs to its own pages."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.key = plan, plan.key
+        self.pages = [page for page in plan.key.headings if page not in plan.key.held_back]  # of the term's
+        with plan.course.beside_its_files():
+            self.recordings = {name: _recording(plan.course, name) for name in plan.course.exercise_names}
+        sources = [path for path in plan.source.folder.rglob("*") if _is_source(path, plan.source.folder)]
+        self.edited = max(path.stat().st_mtime for path in sources)
+
+    def checks(self, pages: Collection[PageId]) -> bytes:
+        return self._checks(self._key_for(pages))
+
+    def _checks(self, key: Key) -> bytes:
+        """A zip of a key's public part, with a file of recorded results for each exercise."""
+        files = {}
+        for k, (name, entry) in enumerate(key.exercises.items()):
+            entry["recorded"], files[f"{k}.json"] = f"{k}.json", self.recordings[name]
+        return zipped(files | {"course.json": json.dumps(key.as_public_json()).encode()})
+
+    def _key_for(self, pages: Collection[PageId]) -> Key:
+        key = self.key
+        exercises = {name: entry.copy() for name, entry in key.exercises.items() if entry["lesson"] in pages}
+        asked = [name for name, page in self.plan.asked_in.items() if page in pages]
+        return replace(
+            key,
+            headings=_only(key.headings, pages),
+            lessons=_only(key.lessons, pages),
+            sheets=_only(key.sheets, pages),
+            exercises=exercises,
+            handed_out=_only(key.handed_out, [entry["file"] for entry in exercises.values()]),
+            short_questions={name: each for name, each in key.short_questions.items() if each.page in pages},
+            predictions=_only(key.predictions, asked),
+            revealed=[name for name in key.revealed if name in asked],
+            sketches=_only(key.sketches, asked),
+            files=_only(key.files, key.files_for(pages)),
+            edited=self.edited,
+        )
+
+    def for_the_term(self) -> bytes:
+        files = {CHECKS: self.checks(self.pages)} | self._notebooks(self.pages)
+        for name, content in self.plan.files_for(self.pages).items():
+            files |= {f"{folder}/{FILES}/{name}": content for folder in STUDENT_FOLDERS}
+        return zipped({f"{self.key.name}/{path}": content for path, content in files.items()})
+
+    def for_an_exam(self, exam: PageId) -> bytes:
+        files = {CHECKS: self._checks(replace(self._key_for([exam]), exercises={}, handed_out={}))}
+        files |= {Path(path).name: content for path, content in self._notebooks([exam]).items()}
+        files |= {f"{FILES}/{name}": content for name, content in self.plan.files_for([exam]).items()}
+        return zipped({f"{exam_folder(exam)}/{path}": content for path, content in files.items()})
+
+    def _notebooks(self, pages: Collection[PageId]) -> dict[str, bytes]:
+        blank = {path: each for path, each in self.plan.notebooks.items() if each.page in pages and not each.solved}
+        return {path: without_outputs(nbformat.writes(each.notebook)).encode() for path, each in blank.items()}
+
+
+def _only(table: dict[Any, Any], names: Collection[str]) -> dict[Any, Any]:
+    return {name: value for name, value in table.items() if name in names}
+
+
+def _is_source(path: Path, folder: Path) -> bool:
+    is_among_the_files = path.is_relative_to(folder / FILES) and path.is_file()
+    return is_among_the_files or path.suffix in (".md", ".py", ".toml")
+
+
+def _recording(course: Course, name: str) -> bytes:
+    exercise = course.exercise(name)
+    with blamed_on(course.declaration(name).place):
+        reference = None if exercise.simulates else recorded.record_reference(exercise.reference(), course.subject)
+        recording = {
+            "description": course.description(name),
+            "trial": recorded.record(exercise.trial(0), course.subject),
+            "reference": reference,
+            "scenes": _proved_scenes(course, name),
+        }
+    return json.dumps(recording).encode()
 
 
 def _proved_scenes(course: Course, name: str) -> list[dict[str, Any]]:
@@ -65,11 +127,3 @@ def _proved_scenes(course: Course, name: str) -> list[dict[str, Any]]:
             if scenes.compared(scene, list(scenes.moments(course.subject, scene, function))):
                 raise ValueError(f'{function.__name__} is right, but leaves the true path in "{scene.title}".')
     return stored
-
-
-def handout(plan: Plan, checks: bytes) -> bytes:
-    files = {CHECKS: checks}
-    for path, planned in plan.notebooks.items():
-        if not planned.solved:
-            files[path] = without_outputs(nbformat.writes(planned.notebook)).encode()
-    return zipped({f"{plan.key.name}/{path}": content for path, content in files.items()})

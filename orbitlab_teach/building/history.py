@@ -30,6 +30,7 @@ class Entry(NamedTuple):
     points: dict[str, int]
     questions: dict[str, Question]
     lines: list[str]
+    choices: dict[str, list[str]] = {}  # those of each choice question
 
 
 class History:
@@ -90,7 +91,7 @@ def entry_for(page: str, notebook: dict[str, Any]) -> Entry:
         if stated := re.findall(r"^## .*\((\d+) points?\)$", text, re.M):
             worth = int(stated[-1])
         checked = re.search(r"^check\((\w+)\)", text, re.M)
-        if is_code and checked and (roles[k].get("grade") or not any(roles)):
+        if is_code and checked and (roles[k].get("points") or not any(roles)):
             points[checked[1]] = roles[k].get("points", worth)
         elif PLACEHOLDER.fullmatch(text):
             for question in questions_in(cells[k - 1][1])[-1:]:
@@ -127,7 +128,9 @@ def for_the_key(editions: list[Entry], now: Entry) -> list[EarlierEdition]:
         blank: EarlierEdition = {"exercises": list(old.points), "lines": [], "points": old.points, "stamps": []}
         if old.questions != now.questions:
             blank["questions"] = {name: list(question) for name, question in old.questions.items()}
-        earlier = merged.setdefault(json.dumps([old.points, old.questions], sort_keys=True), blank)
+        if old.choices:
+            blank["choices"] = old.choices
+        earlier = merged.setdefault(json.dumps([old.points, old.questions, old.choices], sort_keys=True), blank)
         earlier["stamps"].append(old.stamp)
         earlier["lines"] = sorted({*earlier["lines"], *old.lines} - set(now.lines))
     return list(merged.values())

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from ..checks.short_questions import ShortQuestion
+from ..checks.using import STUDENT_ID
 from ..html import render
-from . import code, diagrams, sketches
+from . import code, diagrams, questions, sketches
 from .references import References, title_link
 from .source import Lesson, SourceCell, SourceError
 
@@ -18,6 +20,14 @@ cell. If you have renamed this file, give its new name.
 On a Mac, the keys to save are Cmd+S.
 
 </notebook>When you are done, go back to {back}{onward}."""
+EXAM_CLOSING = """\
+**Before you hand this in,** choose *Kernel ▸ Restart Kernel and Run All Cells*, and look for errors. A notebook \
+remembers cells that you have since changed or deleted, and the grader does not. Then save it, and hand in this file."""
+UNCOUNTED = (
+    "For a written question, put an answer under it, between === BEGIN SOLUTION === and === END SOLUTION ===. "
+    "For any other, give points= in its code, and none in its heading."
+)
+POINTS = re.compile(r"[(\[] *\d[\d.,]* *(points?|pts?|marks?)\.? *[)\]]", re.I)
 HEADING = re.compile(r"^## +(.+?) *$", re.M)
 HINTS = re.compile(r"^Hint: .+?(?=\n\n(?!Hint: )|\Z)", re.M | re.S)
 ONLY_FOR = re.compile(r"<(notebook|site)>(.*?)</\1>", re.S)
@@ -39,6 +49,7 @@ class PlannedCell:
     nbgrader: dict[str, Any] = field(default_factory=dict)
     exercise: str = ""  # the one whose verdict it shows
     is_question: bool = False  # the written one
+    counted: list[str] = field(default_factory=list)  # its headings whose points are a question's or an exercise's
 
     def rewrite(self, text: str) -> None:
         self.blank = self.solved = text
@@ -84,6 +95,24 @@ def _plan_cell(cell: SourceCell, points: dict[str, int]) -> list[PlannedCell]:
     return [_same_in_both(cell, HINTS.sub(_folded_hints, cell.text))] if cell.text.strip() else []
 
 
+def _plan_short_question(cell: SourceCell, question: ShortQuestion, above: list[PlannedCell]) -> list[PlannedCell]:
+    """Its choices or its numbers, the cell to answer in, and a check."""
+    planned_cells, name = [], question.name
+    if question.choices:
+        planned_cells.append(_same_in_both(cell, questions.lettered(question), is_code=False))
+    if question.given:
+        if not any(re.search(rf"^{STUDENT_ID} *=", each.blank, re.M) for each in above):
+            planned_cells.append(_same_in_both(cell, questions.ID_CELL))
+        planned_cells.append(_same_in_both(cell, questions.numbers_code(question)))
+    blank, solved = questions.blank_code(question), questions.solved_code(question)
+    test = _nbgrader_role(f"check_{name}", grade=True, locked=True, points=question.points)
+    return [
+        *planned_cells,
+        PlannedCell(cell, True, blank, solved, _nbgrader_role(name, solution=True)),
+        _same_in_both(cell, f"check({name})", nbgrader=test, exercise=name if question.points else ""),
+    ]
+
+
 def _around_written_question(cell: SourceCell, match: re.Match[str], points: dict[str, int]) -> list[PlannedCell]:
     """The prose before a written question, the question, its answer, and the prose after."""
     headings = list(HEADING.finditer(cell.text, 0, match.start()))
@@ -112,7 +141,7 @@ def _around_written_question(cell: SourceCell, match: re.Match[str], points: dic
 def _plan_cells(
     cells: list[SourceCell], references: References, points: dict[str, int], package: str
 ) -> list[PlannedCell]:
-    planned_cells = []
+    planned_cells: list[PlannedCell] = []
     for cell in cells:
         if code.is_retired(cell):
             continue
@@ -120,6 +149,9 @@ def _plan_cells(
             planned_cells.append(
                 _same_in_both(cell, diagrams.as_markdown(cell, references.source.common), is_code=False)
             )
+        elif questions.declares_question(cell):
+            question = questions.question_in(cell, references.source.common)
+            planned_cells += _plan_short_question(cell, question, planned_cells)
         else:
             planned_cells += _plan_cell(cell, points)
     for planned in planned_cells:
@@ -141,7 +173,7 @@ def _import_at_first_use(planned_cells: list[PlannedCell], name: str, package: s
     for planned in (planned for planned in planned_cells if planned.is_code):
         if re.search(rf"^from {package} import (\*|\([^)]*\b{name}\b|.*\b{name}\b)", planned.blank, re.M):
             return
-        if re.search(rf"^(\w+ = )?{name}\(", planned.blank, re.M):
+        if re.search(rf"^([\w, ]+ = )?{name}\(", planned.blank, re.M):
             planned.rewrite(f"from {package} import {name}\n\n{planned.blank}")
             return
 
@@ -159,7 +191,10 @@ def _as_a_step(planned: PlannedCell) -> list[PlannedCell]:
 
 
 def plan_lesson(lesson: Lesson, references: References, points: dict[str, int], package: str) -> list[PlannedCell]:
+    if cell := next(filter(questions.declares_question, lesson.cells), None):
+        raise SourceError(cell.place(), "This question belongs on a sheet or in an exam. In a lesson, use predict.")
     planned_cells = _plan_cells(lesson.cells, references, points, package)
+    _refuse_uncounted_points(planned_cells, "Nothing in a lesson is graded. Move it to the sheet, or take them out.")
     planned_cells = [part for planned in planned_cells for part in _as_a_step(planned)]
     for name in ("checked", "predict"):
         _import_at_first_use(planned_cells, name, package)
@@ -179,13 +214,23 @@ def plan_lesson(lesson: Lesson, references: References, points: dict[str, int], 
     return planned_cells
 
 
-def plan_sheet(lesson: Lesson, references: References, points: dict[str, int], package: str) -> list[PlannedCell]:
+def plan_sheet(
+    lesson: Lesson, references: References, points: dict[str, int], package: str, checked: bool = True
+) -> list[PlannedCell]:
+    """Unless it is `checked`, only a short question has a check, which says no more than that it can be read."""
     planned_cells = _plan_cells(lesson.sheet, references, points, package)
+    _number_headings(planned_cells, points)
+    _refuse_uncounted_points(planned_cells, UNCOUNTED)
+    if not checked:
+        planned_cells = [each for each in planned_cells if not (each.exercise and code.is_exercise(each.origin))]
     for name in ("check", "predict"):
         _import_at_first_use(planned_cells, name, package)
-    _number_headings(planned_cells, points)
+    if any(map(questions.declares_question, lesson.sheet)):
+        _import_at_first_use(planned_cells, "my_data", package)
 
     top = replace(lesson.sheet[0], is_code=False, text="")
+    if lesson.is_exam:
+        return [*planned_cells, _same_in_both(top, EXAM_CLOSING)]
     if lesson.is_project:
         first = planned_cells[0]
         first.rewrite(re.sub(r"^# +", f"# Project {lesson.number}: ", first.blank, count=1))
@@ -241,4 +286,18 @@ def _number_headings(planned_cells: list[PlannedCell], points: dict[str, int]) -
         heading.blank, heading.solved = (
             text[: old.start()] + new + text[old.end() :] for text in (heading.blank, heading.solved)
         )
+        heading.counted.append(new)
         heading = None
+
+
+def _refuse_uncounted_points(planned_cells: list[PlannedCell], advice: str) -> None:
+    """Smaller headings inside a written question may share its points out."""
+    for planned in planned_cells:
+        if planned.is_code or (planned.is_question and planned.counted):
+            continue
+        prose = re.sub(r"(?ms)^```.*?^```", "", planned.blank)
+        for heading in re.findall(r"^#+ .*", prose, re.M):
+            if len(stated := [each[0] for each in POINTS.finditer(heading)]) > (heading in planned.counted):
+                title = re.sub(r"^#+ +(\d+\. +)?", "", heading.partition(stated[0])[0])
+                place = planned.origin.place(max(planned.origin.text.find(title + stated[0]), 0))
+                raise SourceError(place, f"Nothing counts the points in this heading, {stated[0]}. {advice}")

@@ -3,12 +3,14 @@
 import re
 from base64 import b64decode
 from copy import deepcopy
+from pathlib import Path
 from urllib.parse import quote
 
 import nbformat
 
+from ..course_files import FILES
 from ..editions import text_digest
-from ..places import CHECKS, SETTINGS
+from ..places import CHECKS, SETTINGS, STUDENT_FOLDERS
 from ..unpacking import without_outputs
 from . import diagrams
 from .plan import Plan
@@ -27,6 +29,14 @@ if importlib.util.find_spec("{package}") is None:
     urllib.request.urlretrieve({checks!r}, {name!r})
     subprocess.check_call([sys.executable, "-m", "pip", "install", "-q", {install!r}])
     importlib.invalidate_caches()"""
+FETCH = """
+
+if "google.colab" in sys.modules:
+    import os
+
+    for _name in {names!r}:
+        os.makedirs(os.path.dirname("{folder}/" + _name), exist_ok=True)
+        urllib.request.urlretrieve({address!r} + urllib.request.quote(_name), "{folder}/" + _name)"""
 README = """\
 # {name}
 
@@ -59,19 +69,26 @@ def files(plan: Plan, checks: bytes) -> dict[str, bytes]:
 
     address = diagrams.RAW.format(repository=repository, path=CHECKS)
     code = SET_UP.format(package=plan.course.subject.package, checks=address, name=CHECKS, install=install)
-    set_up = nbformat.v4.new_code_cell(code, id="set-up")
+    pages = [page for page in plan.key.headings if page not in plan.key.held_back]
     readme = README.format(name=plan.key.name)
     made = {CHECKS: checks, "requirements.txt": f"{install}\n".encode()}
     made["runtime.txt"] = b"python-3.12\n"  # Binder's own choice may be too old
+    for name, content in plan.files_for(pages).items():
+        made |= {f"{folder}/{FILES}/{name}": content for folder in STUDENT_FOLDERS}
     for path, planned in plan.notebooks.items():
-        if planned.solved:
+        if planned.solved or planned.page not in pages:
             continue
+        files_address = diagrams.RAW.format(repository=repository, path=f"{Path(path).parent.name}/{FILES}/")
         notebook = deepcopy(planned.notebook)
         for cell in notebook.cells:
             for name, forms in cell.pop("attachments", {}).items():
                 made[f"{diagrams.FOLDER}/{name}"] = b64decode(forms["image/png"])
                 cell.source = diagrams.linked(cell.source, repository)
-        notebook.cells.insert(1, set_up)
+            if cell.cell_type == "markdown":
+                cell.source = re.sub(rf"\]\((\./)?{FILES}/", f"]({files_address}", cell.source)
+        own_files = plan.key.files_for([planned.page])
+        fetch = FETCH.format(names=own_files, address=files_address, folder=FILES) if own_files else ""
+        notebook.cells.insert(1, nbformat.v4.new_code_cell(code + fetch, id="set-up"))
         notebook.metadata["orbitlab"]["placed"] = text_digest(notebook)  # it keeps the stamp of its edition
         made[path] = without_outputs(nbformat.writes(notebook)).encode()
         title = notebook.cells[0].source.partition("\n")[0].lstrip("# ")

@@ -44,7 +44,7 @@ def _check_outputs(planned: PlannedNotebook) -> None:
         if not planned_cell.exercise:
             continue
         shown = next(output for output in outputs if VERDICT in output.get("metadata", {}))  # after any progress bar
-        has_passed = shown.metadata[VERDICT] == "right"
+        has_passed = shown.metadata[VERDICT] in ("right", "noted")
         if has_passed != planned.solved:
             state, verdict = "solution" if planned.solved else "blank answer", shown.data["text/plain"]
             raise SourceError(

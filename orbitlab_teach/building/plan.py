@@ -2,7 +2,9 @@
 
 import json
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import astuple, dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +16,15 @@ from _orbitlab_base.shell import KERNEL
 from ..checks.courses import Course
 from ..checks.key import FORMAT, Key, Sheet, questions_in
 from ..checks.subject import Subject
+from ..course_files import FILES, digest_of
 from ..editions import digest, edition, text_digest
 from ..grading.copies import signature
-from . import code, sketches
+from ..places import EXAMS, KEY, PageId
+from . import code, questions, sketches
 from .built import fingerprint
-from .history import History, entry_for, for_the_key, ids_for
+from .files import pages_naming, read_files
+from .history import Entry, History, entry_for, for_the_key, ids_for
+from .links import check_links
 from .notebooks import ONLY_FOR, PlannedCell, marking_guides, only_for, plan_lesson, plan_sheet
 from .references import References
 from .source import Lesson, Source, SourceCell, SourceError, blamed_on
@@ -31,6 +37,12 @@ class PlannedNotebook:
     notebook: NotebookNode  # with no outputs yet
     cells: list[PlannedCell]  # one for each of the notebook's
     solved: bool
+    page: PageId
+
+
+def _written_cells(notebook: NotebookNode) -> list[tuple[NotebookNode, NotebookNode]]:
+    """Each written question, with its answer."""
+    return [pair for pair in pairwise(notebook.cells) if pair[0].metadata.get("nbgrader", {}).get("task")]
 
 
 class Plan:
@@ -38,6 +50,7 @@ class Plan:
         self.source = source = Source(root)
         self.references = References(source)
         self.history = History(root)
+        self.files = read_files(root)
         self.key = Key(
             format=FORMAT,
             name=source.settings["name"],
@@ -46,16 +59,25 @@ class Plan:
             see=source.settings.get("see", {}),
             online=source.settings.get("online", {}),
             common=source.common,
+            files={name: digest_of(content) for name, content in self.files.items()},
+            named_by=pages_naming(self.files, source),
+            held_back=[page.id for page in source.held_back],
         )
-        self.course = Course(self.key, subject)
+        check_links(source, self.files)
+        self.course = Course(self.key, subject, root / KEY)
         self.points: dict[str, int] = {}
         self.notebooks: dict[str, PlannedNotebook] = {}  # by path
-        for lesson in source.pages:
-            if not lesson.is_project:
-                self._add_lesson(lesson)
-            if lesson.sheet:
-                self._add_sheet(lesson)
+        self.asked_in: dict[str, PageId] = {}  # for each prediction and sketch
+        with self.course.beside_its_files():
+            for lesson in source.pages:
+                if lesson.cells:
+                    self._add_lesson(lesson)
+                if lesson.sheet:
+                    self._add_sheet(lesson)
         self._note_what_progress_counts()
+
+    def files_for(self, pages: Collection[PageId]) -> dict[str, bytes]:
+        return {name: self.files[name] for name in self.key.files_for(pages)}
 
     def _note_what_progress_counts(self) -> None:
         """The table that my_progress() shows depends on every lesson and sheet."""
@@ -73,33 +95,37 @@ class Plan:
         if lesson.number > 0:
             self.key.lessons[lesson.id] = {"title": lesson.title, "steps": [step.exercise for step in steps]}
         id_prefix = f"{lesson.number:02}" if lesson.number >= 0 else f"{lesson.name:.2}"  # a number, or two letters
-        self._add_notebook("notebooks", lesson.id, cells, id_prefix)
+        self._add_notebook("notebooks", lesson, cells, id_prefix)
         if any(cell.blank != cell.solved for cell in cells):
-            self._add_notebook("solutions", f"{lesson.id}_lesson", cells, id_prefix)
+            self._add_notebook("solutions", lesson, cells, id_prefix, suffix="_lesson")
 
     def _add_sheet(self, lesson: Lesson) -> None:
         self._declare(lesson, lesson.sheet)
         cells = plan_sheet(lesson, self.references, self.points, self.course.subject.package)
-        if not any(cell.exercise for cell in cells):
-            raise SourceError(lesson.sheet[0].place(), "A sheet needs at least one @exercise.")
+        answered = [cell.nbgrader["grade_id"] for cell in cells if cell.is_code and cell.nbgrader.get("solution")]
+        if not (points := {name: self.points[name] for name in answered if self.points[name]}):
+            advice = "A sheet needs at least one @exercise, or a numeric or a choice question with points."
+            raise SourceError(lesson.sheet[0].place(), advice)
         id_prefix = f"s{lesson.number:02}"
-        solved = self._add_notebook("solutions", lesson.id, cells, id_prefix)
-        blank = self._add_notebook("exercises", lesson.id, cells, id_prefix)
-        places = [k for k, cell in enumerate(cells) if cell.is_question]
-        question = "\n\n".join(blank.cells[k].source for k in places)
-        editions = self.history.of(entry_for(lesson.id, blank), {page.name for page in self.source.pages})
+        solved = self._add_notebook("solutions", lesson, cells, id_prefix)
+        if lesson.is_exam:
+            cells = plan_sheet(lesson, self.references, self.points, self.course.subject.package, checked=False)
+        blank = self._add_notebook(EXAMS if lesson.is_exam else "exercises", lesson, cells, id_prefix)
+        question = "\n\n".join(asked.source for asked, _ in _written_cells(blank))
+        editions = self.history.of(self._entry(lesson, blank, points), {page.name for page in self.source.pages})
         same = [list(old.questions) for old in editions if old.stamp == edition(blank)]
         ids = same[0] if same else ids_for(questions_in(question), editions)
-        for k, name in zip(places, ids, strict=True):
-            for cell in [*blank.cells[k : k + 2], *solved.cells[k : k + 2]]:  # the question, and its answer
-                cell.metadata["nbgrader"]["grade_id"] += name.removeprefix("written")
-        self.history.add(now := entry_for(lesson.id, blank))
+        for notebook in (blank, solved):
+            for pair, name in zip(_written_cells(notebook), ids, strict=True):
+                for cell in pair:
+                    cell.metadata["nbgrader"]["grade_id"] += name.removeprefix("written")
+        self.history.add(now := self._entry(lesson, blank, points))
 
         first_code = next(cell.source for cell in blank.cells if cell.cell_type == "code")
         guides = marking_guides(lesson, ids).values()
         self.key.model_answers[lesson.id] = signature("\n\n".join(guide.model_answer for guide in guides))
         self.key.sheets[lesson.id] = Sheet(
-            points={cell.exercise: self.points[cell.exercise] for cell in cells if cell.exercise},
+            points=points,
             written_points=sum(each.points for each in now.questions.values()),
             question=question,
             imports="\n".join(IMPORT.findall(first_code)),
@@ -108,16 +134,25 @@ class Plan:
             earlier=for_the_key(editions, now),
             stamp=now.stamp,
             question_ids=ids,
+            is_exam=lesson.is_exam,
         )
 
+    def _entry(self, lesson: Lesson, blank: NotebookNode, points: dict[str, int]) -> Entry:
+        asked = [question for question in self.key.short_questions.values() if question.name in points]
+        choices = {question.name: list(question.choices) for question in asked if question.choices}
+        return entry_for(lesson.id, blank)._replace(points=points, choices=choices)
+
     def _declare(self, lesson: Lesson, cells: list[SourceCell]) -> None:
-        """Add a file's exercises, predictions and sketches to the key."""
+        """Add a file's exercises, questions, predictions and sketches to the key."""
         cells = [
             replace(cell, text=self.references.filled(cell.text, cell)) if cell.is_code else cell for cell in cells
         ]
         self._declare_exercises(lesson, cells)
+        self._declare_short_questions(lesson, cells)
         self._declare_predictions(cells)
         self._declare_sketches(cells)
+        for name in [*self.key.predictions, *self.key.sketches]:
+            self.asked_in.setdefault(name, lesson.id)
 
     def _declare_exercises(self, lesson: Lesson, cells: list[SourceCell]) -> None:
         if not (program := code.key_program(cells)):
@@ -131,11 +166,26 @@ class Plan:
         for name, declaration in declared.items():
             if other := self.key.exercises.get(name):
                 raise SourceError(declaration.place, f"course/{other['file']} has an exercise named {name} too.")
+            if name in self.key.short_questions:
+                raise SourceError(declaration.place, f"There is a question named {name} too.")
+            if lesson.is_exam and declaration.exercise.personal:
+                advice = "For numbers that differ by id, use a numeric question."
+                raise SourceError(declaration.place, f"personal= would put its truth in the exam's handout. {advice}")
             solution = solutions.get(name, "")
             self.key.exercises[name] = {"file": file, "lesson": lesson.id, "blank": code.blanked(solution)}
             if declaration.exercise.points:
                 self.key.solutions[name] = solution
             self.points[name] = declaration.exercise.points
+
+    def _declare_short_questions(self, lesson: Lesson, cells: list[SourceCell]) -> None:
+        for cell in filter(questions.declares_question, cells):
+            question = questions.question_in(cell, self.source.common)
+            if self.key.scores(question.name):
+                raise SourceError(cell.place(), f"There is another question or exercise named {question.name}.")
+            if lesson.is_exam and question.self_check:
+                raise SourceError(cell.place(), "An exam has no self-check, which would put the answer in its handout.")
+            self.key.short_questions[question.name] = replace(question, page=lesson.id)
+            self.points[question.name] = question.points
 
     def _declare_predictions(self, cells: list[SourceCell]) -> None:
         for cell, following in zip(cells, [*cells[1:], None], strict=True):
@@ -159,7 +209,9 @@ class Plan:
                 raise SourceError(cell.place(), f'There is another sketch named "{sketch.name}".')
             self.key.sketches[sketch.name] = sketch.as_entry()
 
-    def _add_notebook(self, folder: str, name: str, planned_cells: list[PlannedCell], id_prefix: str) -> NotebookNode:
+    def _add_notebook(
+        self, folder: str, lesson: Lesson, planned_cells: list[PlannedCell], id_prefix: str, suffix: str = ""
+    ) -> NotebookNode:
         solved = folder == "solutions"
         cells = []
         for k, planned in enumerate(planned_cells):
@@ -174,15 +226,19 @@ class Plan:
         notebook.metadata.update(kernelspec=KERNEL, language_info={"name": "python"})
 
         sources = [cell.source for cell in cells if cell.cell_type == "code"]
-        questions = [*self.key.predictions.items(), *self.key.sketches.items()]
-        asked = [found for name, found in questions if any(name in text for text in sources)]
+        posed = [*self.key.predictions.items(), *self.key.sketches.items()]
+        asked: list[Any] = [found for name, found in posed if any(name in text for text in sources)]
+        asked += [astuple(question) for question in self.key.short_questions.values() if question.page == lesson.id]
+        if any(FILES in text for text in sources):
+            asked += self.key.files.items()
         program = [text for _, text in self.key.programs.get(planned_cells[0].origin.file, [])]
         notebook.metadata["orbitlab"] = {
             "course": self.key.name,
             "generated": text_digest(notebook),
             "run": digest([sources, asked, program, self.key.common if program else None]),  # what outputs depend on
         }
-        self.notebooks[f"{folder}/{name}.ipynb"] = PlannedNotebook(notebook, planned_cells, solved)
+        path = f"{folder}/{lesson.id}{suffix}.ipynb"
+        self.notebooks[path] = PlannedNotebook(notebook, planned_cells, solved, lesson.id)
         return notebook
 
     def key_text(self) -> str:

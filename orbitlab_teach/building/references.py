@@ -12,7 +12,7 @@ CONTENTS = re.compile(r"\{\{contents (\w+)\}\}")
 class References:
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.lessons = {lesson.name: lesson for lesson in source.pages}
+        self.lessons = {lesson.name: lesson for lesson in source.pages if not lesson.is_exam}
         self.notices: list[str] = []  # for the author: references that may no longer fit the course
         for lesson in source.lessons + source.projects:
             self._check_order(lesson)

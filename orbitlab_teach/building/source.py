@@ -15,6 +15,8 @@ from _orbitlab_base.tracebacks import COURSE_CODE
 
 from ..places import SETTINGS, PageId, has_source
 
+UNTIL = "handout_until"
+
 
 class SourceError(ValueError):
     def __init__(self, place: str, message: str) -> None:
@@ -56,7 +58,7 @@ class SourceCell:
 
 @dataclass
 class Lesson:
-    """A lesson with its sheet, a project, or a page that stands beside them."""
+    """A lesson with its sheet, a project, an exam, or a page that stands beside them."""
 
     name: str  # of its source file
     number: int  # -1 for a page that stands beside the lessons, such as a primer
@@ -68,8 +70,12 @@ class Lesson:
 
     @property
     def is_project(self) -> bool:
-        """A project is a sheet with no lesson."""
-        return not self.cells
+        """A project is a sheet with no lesson, and so is an exam."""
+        return not self.cells and self.part == "projects"
+
+    @property
+    def is_exam(self) -> bool:
+        return not self.cells and self.part == "exams"
 
     @property
     def id(self) -> PageId:
@@ -99,22 +105,55 @@ class Source:
         if not re.fullmatch(r"\w[\w .-]*", self.settings["name"]):
             raise SourceError(self._place_of(self.settings["name"]), "The name must be fit for a folder.")
 
+        self._refuse_stray_settings()
+
         listed = [(self.settings["start"], "")]
         listed += [(name, part) for part, names in self.settings["parts"].items() for name in names]
         self.lessons: list[Lesson] = []
         self.projects: list[Lesson] = []
+        self.exams: list[Lesson] = []
         for number, (name, part) in enumerate(listed):
             self.lessons.append(self._lesson(str(name).removesuffix(".md"), number, part))
-        self.extras = [self._lesson(str(name), -1, "") for name in self.settings.get("extras", [])]
-        for number, name in enumerate(self.settings.get("projects", []), len(self.lessons)):
-            page = self._lesson(str(name).removesuffix(".md"), number, "projects")
-            self.projects.append(replace(page, cells=[], sheet=page.cells))
+        self.extras = [self._lesson(name, -1, "") for name in self._names("extras")]
+        for part, pages in {"projects": self.projects, "exams": self.exams}.items():
+            for name in self._names(part):
+                page = self._lesson(name, len(self.numbered), part)
+                pages.append(replace(page, cells=[], sheet=page.cells))
         modules = sorted(path.relative_to(self.folder).as_posix() for path in self.folder.glob("common/*.py"))
         self.common = {file: self._text(file) for file in modules}
 
     @property
     def pages(self) -> list[Lesson]:
-        return self.extras + self.lessons + self.projects
+        return self.extras + self.numbered
+
+    @property
+    def numbered(self) -> list[Lesson]:
+        return self.lessons + self.projects + self.exams
+
+    @property
+    def held_back(self) -> list[Lesson]:
+        """The exams, and whatever comes after the last page that is handed out."""
+        term = self.lessons + self.projects
+        names = [page.name for page in term]
+        last = str(self.settings.get(UNTIL, names[-1])).removesuffix(".md")
+        if last not in names:
+            advice = validation.suggest(last, names)
+            raise SourceError(self._place_of(last), f"{UNTIL} must be the name of a lesson, in quotes. {advice}")
+        return term[names.index(last) + 1 :] + self.exams
+
+    def _names(self, setting: str) -> list[str]:
+        names = self.settings.get(setting, [])
+        if not isinstance(names, list):
+            raise SourceError(self._place_of(str(names)), f'Write a list, as in {setting} = ["{names}"].')
+        return [str(name).removesuffix(".md") for name in names]
+
+    def _refuse_stray_settings(self) -> None:
+        """One that is misspelt, or typed below a [table], would be ignored, and an exam or a lesson given out early."""
+        tables = {name: table for name, table in self.settings.items() if isinstance(table, dict)}
+        for name in [*self.settings, *(name for table in tables.values() for name in table)]:
+            meant = validation.nearest(name, ["exams", UNTIL], 0.8)
+            if meant and (name != meant or name not in self.settings):
+                raise SourceError(f"course/{SETTINGS}", f"Write {name} as {meant}, at the top, above any [table].")
 
     def _place_of(self, word: str) -> str:
         line = self.settings_text.count("\n", 0, max(self.settings_text.rfind(f'"{word}'), 0)) + 1
@@ -140,7 +179,7 @@ class Source:
             raise SourceError(
                 self._place_of(name), f"There is no {name}.md. {validation.suggest(name, self.available)}"
             )
-        if any(lesson.name == name for lesson in self.lessons + self.projects):
+        if any(lesson.name == name for lesson in self.numbered):
             raise SourceError(self._place_of(name), f"{name} is listed twice.")
         if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
             raise SourceError(self._place_of(name), "A lesson's name is made of small letters, digits and _.")
@@ -177,7 +216,8 @@ def _check_fences(cell: SourceCell) -> None:
     """A slip in a fence turns code into prose, or prose into code."""
     if cell.is_code and re.search(r"^```", cell.text, re.M):
         raise SourceError(cell.place(), "This cell runs on into the next. Close it with a line of ```.")
-    declares_in_prose = re.search(r"^```.*\n(?:(?!```).*\n)*?(?:@(?:\w+\.)?exercise|predict|sketch)\(", cell.text, re.M)
+    declares = r"(?:@(?:\w+\.)?exercise|predict|sketch|numeric_question|choice_question)\("
+    declares_in_prose = re.search(rf"^```.*\n(?:(?!```).*\n)*?{declares}", cell.text, re.M)
     fence = re.search(r"^```[ {]*code.*", cell.text, re.M) or declares_in_prose
     if fence and not cell.is_code:
         raise SourceError(

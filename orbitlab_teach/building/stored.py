@@ -6,9 +6,9 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from ..places import STUDENT_FOLDERS
+from ..places import EXAMS, STUDENT_FOLDERS
 
-FOLDERS = (*STUDENT_FOLDERS, "solutions")
+FOLDERS = (*STUDENT_FOLDERS, "solutions", EXAMS)
 
 
 def stored_notebooks(root: Path) -> dict[str, NotebookNode | None]:

@@ -15,23 +15,29 @@ from .diagnosis.investigating import investigate
 from .diagnosis.source import source_of
 from .judging import judge
 from .leftovers import watcher_of
+from .plain import plain
 from .result import Result
 from .running import observe
+from .short_questions import ShortQuestion
 from .stand_in import stand_in, students_version
 from .subject import Subject
 from .trials import Exercise
+from .using import STUDENT_ID
 
 
 def check(subject: Subject, answer: Any, caller: FrameType) -> Result:
     """Try an exercise's function or class on many inputs, and show the verdict. Its name says which it is."""
-    if callable(answer):
+    exercise = None
+    if question := _question_named(subject, answer, caller):
+        if not os.environ.get("NBGRADER_EXECUTION"):  # even beside the author's key, it is as students see it
+            question = question.as_handed_out()
+        result = question.verdict(plain(answer, subject, large=0, room=100), caller.f_globals.get(STUDENT_ID))
+    elif callable(answer):
         result, exercise = _verdict(subject, _name_of(subject, answer, caller), answer, caller.f_globals)
     else:
         example = f"check({subject.example_exercise})"
-        result, exercise = (
-            Result("error", f"Give check the function itself, as in {example}, without calling it."),
-            None,
-        )
+        advice = f"Give check the function itself, as in {example}, without calling it."
+        result = Result("error", f"{advice} For a number or a letter, give the name of its variable.")
     result.show()
     _show_scene(exercise, students_version(answer), result)
     if not result.passed and os.environ.get("NBGRADER_EXECUTION"):
@@ -78,13 +84,26 @@ def _course_answer(subject: Subject, name: str) -> str:
     return ""
 
 
+def _names_for(answer: Any, caller: FrameType) -> list[str]:
+    """Those that it goes by in the caller's code."""
+    visible = {**caller.f_globals, **caller.f_locals}
+    written = (*caller.f_code.co_names, *caller.f_code.co_varnames)
+    return [name for name in written if name in visible and visible[name] is answer]
+
+
+def _question_named(subject: Subject, answer: Any, caller: FrameType) -> ShortQuestion | None:
+    names = _names_for(answer, caller)
+    for course in courses_here(subject):
+        if known := [name for name in names if course.key.scores(name)]:
+            return course.key.short_questions.get(known[0])
+    return None
+
+
 def _name_of(subject: Subject, answer: Any, caller: FrameType) -> str:
     """Which exercise an answer is for. A lambda's or an alias's __name__ does not say, but the caller's code does."""
     own = getattr(answer, "__name__", type(answer).__name__)
-    visible = {**caller.f_globals, **caller.f_locals}
-    written = [name for name in (*caller.f_code.co_names, *caller.f_code.co_varnames) if visible.get(name) is answer]
     known = {name for course in courses_here(subject) for name in course.exercise_names}
-    exercises = [name for name in written if name in known]
+    exercises = [name for name in _names_for(answer, caller) if name in known]
     return exercises[0] if exercises and own not in exercises else own
 
 
@@ -120,6 +139,8 @@ def _judge_by_name(subject: Subject, name: str, answer: Any) -> tuple[Result, Ex
         if name in course.exercise_names:
             exercise = course.exercise(name)
             return _judge(course, exercise, answer), exercise
+        if any(name in course.sheets[exam].points for exam in course.key.exams):
+            return Result("noted", f"This is an exam, so {name} is not checked until you hand it in."), None
         known += course.exercise_names
     advice = "If your instructor wrote it, keep this notebook in the folder that it came in."
     if validation.nearest(name, known):

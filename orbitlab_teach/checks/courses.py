@@ -4,13 +4,15 @@ import json
 import re
 import threading
 import zipfile
-from collections.abc import Iterator
-from functools import cache, lru_cache, partial
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, chdir, nullcontext
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 from _orbitlab_base import validation
 
+from ..course_files import FILES
 from ..places import CHECKS, KEY, PageId
 from . import recorded, scenes
 from .declaring import Declaration
@@ -42,6 +44,24 @@ class Course:
     @property
     def projects(self) -> set[PageId]:
         return self.key.projects
+
+    @cached_property
+    def files_home(self) -> Path:
+        """The folder in which files/NAME is each of its files. An author's own have those of the exams too."""
+        top = self.path.parent if self.path else Path.cwd()
+        homes = [top / "course", top / "solutions", top / "exercises", top]
+        return next((home for home in homes if (home / FILES).is_dir()), top)
+
+    def beside_its_files(self) -> AbstractContextManager[None]:
+        """For running the author's code, which may read them."""
+        return chdir(self.files_home) if self.key.files else nullcontext()
+
+    def read_files(self, pages: Collection[str]) -> dict[str, bytes]:
+        """Those that go with these pages."""
+        paths = {name: self.files_home / FILES / name for name in self.key.files_for(pages)}
+        if missing := [path for path in paths.values() if not path.is_file()]:
+            raise ValueError(f"{missing[0]} is missing. Start or build the course again, to put it back.")
+        return {name: path.read_bytes() for name, path in paths.items()}
 
     def declared_in(self, file: str) -> dict[str, Declaration]:
         if file not in self._declared:

@@ -11,7 +11,7 @@ from .explaining import Explainer, crash_verdict, mistake_verdict, pointing_at
 from .result import Result
 from .running import Seen
 from .trials import Exercise, Trial
-from .using import PRACTICE, RESULT, STUDENT_ID, Spotted
+from .using import RESULT, STUDENT_ID, Spotted, id_aside
 from .wording import Case
 
 MUCH_PRINTING = 2000  # characters, above which a student would wonder where their output went
@@ -55,7 +55,5 @@ def _scored(
         verdict.section = exercise.section_for()
     if student_id:
         verdict.student_id = student_id
-        own = " Put your own id at the top, and work it out again, before you hand this in."
-        again = "" if verdict.passed else " If you have changed it, run every cell again."
-        verdict.aside = f'This was checked for the id "{student_id}".{own if student_id == PRACTICE else again}'
+        verdict.aside = id_aside(student_id, is_settled=verdict.passed)
     return verdict

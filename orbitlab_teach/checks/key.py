@@ -1,14 +1,19 @@
 """What a build stores of a course: all of it in the author's key, and the public part in a handout's checks."""
 
 import re
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from ..places import PageId
+from .short_questions import ShortQuestion
 
 FORMAT = 1
-PUBLIC = ("format", "name", "headings", "lessons", "see", "predictions", "revealed", "sheets", "handed_out", "sketches")
+PUBLIC = (
+    *("format", "name", "headings", "lessons", "see", "predictions", "revealed", "sheets", "handed_out", "sketches"),
+    *("exercises", "short_questions", "files", "edited"),
+)
 QUESTION_HEADING = re.compile(r"^## +(?:\d+\. +)?(.*?) *\((\d+) points?\) *$", re.M)
 
 Program = list[tuple[int, str]]  # pieces of code, each with the line at which it starts
@@ -52,6 +57,7 @@ class Edition(NamedTuple):
 
     points: dict[str, int]
     questions: dict[str, Question]
+    choices: dict[str, list[str]] = {}  # those of each choice question, in the order of their letters then
 
     @property
     def full_points(self) -> float:
@@ -64,6 +70,7 @@ class EarlierEdition(TypedDict):
     stamps: NotRequired[list[str]]
     points: NotRequired[dict[str, int]]  # without these, or the questions, they are as the sheet has them now
     questions: NotRequired[dict[str, list[Any]]]  # the fields of each Question
+    choices: NotRequired[dict[str, list[str]]]
 
 
 class Online(TypedDict, total=False):
@@ -73,7 +80,7 @@ class Online(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Sheet:
-    points: dict[str, int]  # for each checked exercise
+    points: dict[str, int]  # for each checked exercise, and each short question that has any
     written_points: float
     question: str  # the written ones, each under its heading
     imports: str
@@ -82,6 +89,7 @@ class Sheet:
     earlier: list[EarlierEdition] = field(default_factory=list)
     stamp: str = ""  # in the metadata of this edition's notebook
     question_ids: list[str] = field(default_factory=list)
+    is_exam: bool = False
 
     @cached_property
     def questions(self) -> dict[str, Question]:
@@ -95,8 +103,8 @@ class Sheet:
         if earlier is None:
             return Edition(dict(self.points), dict(self.questions))
         points = earlier.get("points", {name: n for name, n in self.points.items() if name in earlier["exercises"]})
-        questions = earlier.get("questions", self.questions)
-        return Edition(dict(points), {name: Question(*question) for name, question in questions.items()})
+        questions = {name: Question(*each) for name, each in earlier.get("questions", self.questions).items()}
+        return Edition(dict(points), questions, earlier.get("choices", {}))
 
     def stamped(self, stamp: str) -> EarlierEdition | None:
         return next((earlier for earlier in self.earlier if stamp in earlier.get("stamps", ())), None)
@@ -131,6 +139,10 @@ class Key:
     handed_out: dict[str, Program] = field(default_factory=dict)  # by file: the code that students' checks run
     programs: dict[str, Program] = field(default_factory=dict)  # by file: the code that declares its exercises
     common: dict[str, str] = field(default_factory=dict)  # the text of each file in course/common/
+    short_questions: dict[str, ShortQuestion] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)  # the digest of each in course/files/
+    named_by: dict[str, list[PageId]] = field(default_factory=dict)  # for each of those files that any page names
+    held_back: list[PageId] = field(default_factory=list)  # the pages that are not in the term's handout
     edited: float = 0  # only in a handout: when its source last changed, in seconds since 1970
 
     @classmethod
@@ -139,15 +151,35 @@ class Key:
         key.headings = {PageId(page): headings for page, headings in stored["headings"].items()}
         key.lessons = {PageId(page): lesson for page, lesson in key.lessons.items()}
         key.sheets = {PageId(page): Sheet(**_known_fields(Sheet, sheet)) for page, sheet in stored["sheets"].items()}
+        asked = stored.get("short_questions", {})
+        key.short_questions = {name: ShortQuestion.from_json(question) for name, question in asked.items()}
         key.exercises, key.edited = stored["exercises"], float(key.edited)
         return key
 
     def as_json(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if name != "edited"}
 
-    def as_public_json(self, exercises: dict[str, ExerciseEntry], edited: float) -> dict[str, Any]:
-        whole = self.as_json()
-        return {name: whole[name] for name in PUBLIC} | {"exercises": exercises, "edited": edited}
+    def as_public_json(self) -> dict[str, Any]:
+        handed_out = {name: question.as_handed_out() for name, question in self.short_questions.items()}
+        whole = asdict(replace(self, short_questions=handed_out))
+        return {name: whole[name] for name in PUBLIC}
+
+    def scores(self, name: str) -> bool:
+        return name in self.exercises or name in self.short_questions
+
+    def files_for(self, pages: Collection[str]) -> list[str]:
+        """Those that one of these pages names, or that no page does."""
+        return [file for file in self.files if any(page in pages for page in self.named_by.get(file, pages))]
+
+    @property
+    def exams(self) -> list[PageId]:
+        return [page for page, sheet in self.sheets.items() if sheet.is_exam]
+
+    @property
+    def term_pages(self) -> list[PageId]:
+        """All but the exams."""
+        exams = self.exams
+        return [page for page in self.headings if page not in exams]
 
     @property
     def projects(self) -> set[PageId]:
@@ -156,7 +188,7 @@ class Key:
     @property
     def notebook_pages(self) -> list[PageId]:
         """Those in notebooks/: the lessons, and the pages beside them."""
-        return [page for page in self.headings if page not in self.projects]
+        return [page for page in self.term_pages if page not in self.projects]
 
 
 def question_id(number: int) -> str:

@@ -21,9 +21,11 @@ class Runner:
         self.common = common  # the text of each module, by a path such as common/inputs.py
         self.modules: dict[str, ModuleType] = {}
 
-    def run(self, file: str, program: Program) -> tuple[dict[str, Any], dict[str, Declaration]]:
-        """The names that a program leaves, and the exercises that it declares."""
-        names = self._namespace()
+    def run(
+        self, file: str, program: Program, given: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Any], dict[str, Declaration]]:
+        """The names that a program leaves, and the exercises that it declares. It starts with the names `given`."""
+        names = self._namespace() | (given or {})
         declared: dict[str, Declaration] = {}
         for line, code in program:
             _execute(file, line, code, names, tracing=self.trace is not None)

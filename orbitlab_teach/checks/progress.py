@@ -94,11 +94,13 @@ def my_progress(subject: Subject) -> Progress:
         with suppress(ValueError, LookupError, TypeError, AttributeError):  # a damaged one shows nothing
             saved.append(_read(json.loads(notebook), known))
 
+    unchecked = {name for name, question in course.key.short_questions.items() if not question.self_check}
     for page, lesson in course.key.lessons.items():
         steps = _tally(f"{page.number}. {lesson['title']}", page, lesson["steps"], saved)
         exercises = None
         if sheet := course.sheets.get(page):
-            exercises = _tally(f"Sheet {page.number}", page, list(sheet.points), saved, sheet)
+            names = [name for name in sheet.points if name not in unchecked]
+            exercises = _tally(f"Sheet {page.number}", page, names, saved, sheet)
         rows.append((steps, exercises))
     return Progress(rows, caveat)
 

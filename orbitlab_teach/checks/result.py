@@ -9,7 +9,7 @@ from ..html import render
 from ..places import PageId
 from .stills import drawn
 
-Status = Literal["right", "not attempted", "mistake", "wrong", "error"]
+Status = Literal["right", "not attempted", "mistake", "wrong", "error", "noted"]
 VERDICT = "verdict"  # in the metadata of an output that shows one: its status
 
 HEADINGS = {
@@ -18,6 +18,7 @@ HEADINGS = {
     "mistake": ("Not yet.", "#e8912d"),
     "wrong": ("Not yet.", "#e8912d"),
     "error": ("Error.", "#d9534f"),
+    "noted": ("Noted.", "#3b82c4"),  # an answer that has no self-check
 }
 CAPTIONS = {
     "symptom": "is where the numbers first look wrong. The slip is there, or in a value that it uses:",
@@ -57,6 +58,7 @@ class Result:
     aside: str = ""  # a last word, which is not about the answer itself
     student_id: str = ""  # whose data it was judged on
     still: str = ""  # the path that it makes in a scene, which the grader keeps: see stills.py
+    only_last_counts: bool = False  # of several attempts, since the best of several guesses would always be right
     shown_in: int | None = field(default=None, compare=False)  # the execution count of the cell that showed it
 
     @property

@@ -72,6 +72,13 @@ def tidy_id(student_id: object) -> str:
     return tidy
 
 
+def id_aside(student_id: str, is_settled: bool) -> str:
+    """A verdict's last words, on an answer that is right for just one id."""
+    own = " Put your own id at the top, and work it out again, before you hand this in."
+    again = "" if is_settled else " If you have changed it, run every cell again."
+    return f'This was checked for the id "{student_id}".{own if student_id == PRACTICE else again}'
+
+
 class Spotted(Exception):
     """Raised by an exercise's `use` or `score`, to name a mistake that it has seen for itself.
 

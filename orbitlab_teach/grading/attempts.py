@@ -48,6 +48,16 @@ def distinct(attempts: list[Attempt], part: str) -> list[Attempt]:
     return [same[0] for same in grouped(attempts, lambda attempt: attempt.answer(part)).values()]
 
 
+def in_play(attempts: list[Attempt], part: str) -> list[Attempt]:
+    """Those whose answer may count. With no self-check, a short question has only its last."""
+    asked = [each for each in attempts if part in each.verdict.worth]
+    if len(asked) > 1 and (answered := [each for each in asked if each.has_answered(part)]):
+        result = answered[-1].verdict.results.get(part)
+        if result is not None and result.only_last_counts:
+            return answered[-1:]
+    return asked
+
+
 class Given(NamedTuple):
     points: float | None = None
     comment: str = ""

@@ -4,7 +4,7 @@ import ast
 import linecache
 import re
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
@@ -54,9 +54,10 @@ def _pieces(source: str) -> Iterator[str]:
         yield "\n" * start + "\n".join(lines[start:end])
 
 
-def statements(cells: list[Cell], answers: list[str], say: Say) -> list[Statement]:
-    """Every top-level statement that can be understood."""
-    answer_definition = re.compile(rf"^[ \t]*(?:def|class) +({'|'.join(answers)})\b", re.M)
+def statements(cells: list[Cell], answers: list[str], say: Say, variables: Sequence[str] = ()) -> list[Statement]:
+    """Every top-level statement that can be understood. `variables` are the answers that are no function or class."""
+    openings = [rf"(?:def|class) +(?={name}\b)" for name in answers] + [rf"(?={name} *=)" for name in variables]
+    answer_definition = re.compile(rf"^[ \t]*(?:{'|'.join(openings) or '(?!)'})(\w+)", re.M)
     found: list[Statement] = []
     for number, (is_code, source) in enumerate(cells):
         if not is_code:

@@ -16,6 +16,7 @@ from _orbitlab_base.packages import PACKAGES, ROOT
 from ..checks import courses
 from ..checks.courses import Course
 from ..checks.result import Result
+from ..course_files import FILES
 from ..places import KEY, PageId
 from . import isolation
 from .facts import Verdict
@@ -58,6 +59,8 @@ def make_zip(path: Path, course: Course, wanted: list[str]) -> None:
             archive.write(file, file.relative_to(ROOT))
         assert course.path
         archive.write(course.path, KEY)  # outside the package, which students' code can read
+        for name, content in course.read_files(course.key.headings).items():
+            archive.writestr(f"{FILES}/{name}", content)
     write_whole(path, data.getvalue())
     print(f"Wrote {path}. Upload it to a Gradescope programming assignment.")
 
@@ -68,7 +71,9 @@ def _missing(sheet: PageId, course: Course) -> Verdict:
     return Verdict(sheet, results=dict.fromkeys(points, result), points=points)
 
 
-def _tests(verdict: Verdict) -> list[dict[str, Any]]:
+def _tests(verdict: Verdict, course: Course) -> list[dict[str, Any]]:
+    """Gradescope shows a visible one at once, which would be a self-check."""
+    is_exam = verdict.sheet in course.key.exams
     return [
         {
             "name": name,
@@ -78,7 +83,7 @@ def _tests(verdict: Verdict) -> list[dict[str, Any]]:
             "status": "passed" if result.passed else "failed",
             "output": result.message,
             "output_format": "text",
-            "visibility": "visible",
+            "visibility": "after_published" if is_exam or result.only_last_counts else "visible",
         }
         for k, (name, result) in enumerate(verdict.results.items(), 1)
     ]
@@ -94,7 +99,7 @@ def results(submission: Path, course: Course, sheets: list[str]) -> dict[str, An
         verdicts, notes = [], [str(error)]
     found = {verdict.sheet: verdict for verdict in verdicts if verdict.sheet}
     wanted = [PageId(sheet) for sheet in sheets] or list(found)
-    tests = [test for sheet in wanted for test in _tests(found.get(sheet) or _missing(sheet, course))]
+    tests = [test for sheet in wanted for test in _tests(found.get(sheet) or _missing(sheet, course), course)]
     if not found:
         notes.append("Nothing could be graded. Please hand in your .ipynb file again.")
     return {

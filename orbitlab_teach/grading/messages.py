@@ -4,10 +4,11 @@ The parent is trusted, so what it sends is pickled. The child runs a student's c
 """
 
 import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from ..checks.short_questions import ShortQuestion
 from ..checks.wording import Case
 from ..checks.written import Cell
 
@@ -35,6 +36,7 @@ class Job:
     skipped_statements: set[int]  # which hung or crashed in an earlier run
     skipped_tries: set[Try]  # which hung, crashed or were slow in an earlier run
     only_needed: bool  # leave out the statements that no answer depends on
+    questions: dict[str, ShortQuestion] = field(default_factory=dict)  # the sheet's, by name, without their answers
 
 
 class Reply(StrEnum):
@@ -114,6 +116,13 @@ class Note:
 
 
 @dataclass(frozen=True)
+class Answered:
+    """The plain value that the notebook leaves in each short question's variable, and in its id."""
+
+    values: dict
+
+
+@dataclass(frozen=True)
 class Done:
     """Every statement has been run."""
 
@@ -131,7 +140,9 @@ class Traced:
     path: list  # a ScenePath if the child is honest, and empty if there is nothing to see
 
 
-Message = Ready | Starting | Failed | Trying | Observed | AnswerSyntaxError | Note | Done | Diagnosed | Traced
+Message = (
+    Ready | Starting | Failed | Trying | Observed | AnswerSyntaxError | Note | Answered | Done | Diagnosed | Traced
+)
 KINDS = {kind.__name__: kind for kind in Message.__args__}
 
 
@@ -146,6 +157,6 @@ def decode(line: bytes) -> Message:
         message = KINDS[kind](**values)
     except (TypeError, KeyError, RecursionError) as error:
         raise ValueError("This is not a message.") from error
-    if any(type(getattr(message, field.name)) is not field.type for field in fields(message)):
+    if any(type(getattr(message, each.name)) is not each.type for each in fields(message)):
         raise ValueError("A field of this message has the wrong type.")
     return message

@@ -55,11 +55,15 @@ def _check_file(path: Path, subject: Subject) -> None:
         raise ValueError(f'{path.name} is from the course "{name}". Put it back in that course\'s folder, to check it.')
     verdicts = grade_one_student(path, course, Limits(isolated=not isolation.unavailable()))
     for verdict in verdicts:
-        score = f"{verdict.sheet}: {verdict.score:g} of {sum(verdict.points.values())} on the checked exercises"
-        lines = [score, *verdict.notes] if verdict.sheet else list(verdict.notes)
+        questions = course.key.short_questions
+        unscored = [name for name in verdict.points if name in questions and not questions[name].answers]
+        most = sum(points for name, points in verdict.points.items() if name not in unscored)
+        score = f"{verdict.score:g} of {most} on the checked exercises" if most else "it is scored after you hand it in"
+        lines = [f"{verdict.sheet}: {score}", *verdict.notes] if verdict.sheet else list(verdict.notes)
         for name, result in verdict.results.items():
             message = result.message.replace("\n", "\n    ")
-            lines.append(f"\n{name}: {verdict.earned(name):g} of {verdict.points[name]}\n    {message}")
+            earned = "not scored here" if name in unscored else f"{verdict.earned(name):g} of {verdict.points[name]}"
+            lines.append(f"\n{name}: {earned}\n    {message}")
         for each, question in verdict.questions.items():
             if not verdict.answers[each] and not verdict.elsewhere:
                 lines.append(f'\nNo written answer was found for "{question.title}".')

@@ -7,7 +7,7 @@ from functools import cached_property
 from ..checks.key import Question
 from ..checks.result import Result
 from ..places import PageId
-from .attempts import Account, Attempt, Given, Line, distinct
+from .attempts import Account, Attempt, Given, Line, distinct, in_play
 from .facts import LOOKED, OVERRIDE, WRITTEN, Mark, Verdict
 from .people import Person
 
@@ -171,7 +171,7 @@ class Paper:
 
         lines = {}
         for part, most in edition.worth.items():
-            if candidates := [self.line(each, part, most) for each in reversed(attempts) if part in each.verdict.worth]:
+            if candidates := [self.line(each, part, most) for each in reversed(in_play(attempts, part))]:
                 lines[part] = max(candidates, key=merit) if len(candidates) > 1 else candidates[0]
         return Account(edition, lines, penalty)
 
@@ -214,7 +214,7 @@ class Paper:
             return None
         score = 0.0
         for name, most in self.account.edition.points.items():
-            credit = max(each.verdict.results[name].credit for each in self.attempts if name in each.verdict.results)
+            credit = max(each.verdict.results[name].credit for each in in_play(self.attempts, name))
             score += round(credit * most, 2)
         return round(score, 2)
 
@@ -254,7 +254,10 @@ class Paper:
             return ""
         if self.in_full.earned > self.account.earned:
             return f"There are {len(self.worked)} attempts. Only those on time count, as the penalty would cost more."
-        return f"There are {len(self.worked)} attempts. The best answer to each exercise counts."
+        note = f"There are {len(self.worked)} attempts. The best answer to each exercise counts."
+        if names := [name for name, result in self.results.items() if result.only_last_counts]:
+            note += f" For {', '.join(names)}, it is the last answer."
+        return note
 
     @property
     def student_ids(self) -> list[str]:

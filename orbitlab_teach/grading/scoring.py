@@ -14,10 +14,14 @@ from _orbitlab_base.progress import Progress
 
 from ..checks.courses import Course
 from ..checks.declaring import exercise, varied
+from ..checks.key import Edition
 from ..checks.recorded import describe
 from ..checks.result import Result
+from ..checks.short_questions import BLANK
 from ..checks.subject import Subject
 from ..checks.trials import Exercise
+from ..checks.using import STUDENT_ID
+from ..course_files import FILES
 from .copies import pasted_parts
 from .facts import Verdict
 from .figures import picture_name
@@ -80,10 +84,11 @@ def score_all(files: list[File], course: Course, seed: int, workers: list[Worker
         finally:
             idle.put(worker)
 
+    files = [replace(file, stored=file.stored and file.stored.resolve()) for file in files]
     found: list[Graded] = []
     pool = ThreadPoolExecutor(len(workers))
     try:
-        with Progress("Grading") as progress:
+        with course.beside_its_files(), Progress("Grading") as progress:
             for graded in pool.map(with_a_worker, files):
                 found.append(graded)
                 progress.update(len(found) / len(files))
@@ -147,9 +152,18 @@ def _score(file: File, course: Course, worker: Worker, self_test: SelfTest) -> G
     names = [name for edition in editions.values() for name in edition.points if name in course.key.exercises]
     exercises = [(course.exercise(name), course.description(name)) for name in names]
     is_project = any(sheet.is_project for sheet in sheets.values())
-    run = Run([(True, imports), *cells], exercises, self_test.seed, patient=is_project, only_needed=is_project)
-    code = [source for is_code, source in run.cells if is_code]
+    code = [imports, *(source for is_code, source in cells if is_code)]
     code += [source for _, description in exercises for _, source in description["program"]]  # the checks' own
+    is_out = [page for page in course.key.headings if page in sheets or page not in course.key.held_back]
+    run = Run(
+        [(True, imports), *cells],
+        exercises,
+        self_test.seed,
+        patient=is_project,
+        only_needed=is_project,
+        questions=[question for question in course.key.short_questions.values() if question.page in sheets],
+        files=course.read_files(is_out) if any(FILES in source.lower() for source in code) else {},
+    )
     needs_engine = any(map(course.subject.child.needs_engine.search, code))
     self_test.run_once(worker, needs_engine)
     run.grade(worker, needs_engine)
@@ -158,6 +172,7 @@ def _score(file: File, course: Course, worker: Worker, self_test: SelfTest) -> G
     verdicts, figures = [], notebook.figures if is_project else {}
     for name, edition in editions.items():
         prose = prose_in(notebook, sheets[name], [sheet for other, sheet in sheets.items() if other != name])
+        results |= _on_short_questions(run, edition, course)
         points = {exercise: worth for exercise, worth in edition.points.items() if exercise in results}
         verdict = Verdict(
             sheet=name,
@@ -174,6 +189,16 @@ def _score(file: File, course: Course, worker: Worker, self_test: SelfTest) -> G
         verdict.pasted = pasted_parts(verdict, cells, course)
         verdicts.append(verdict)
     return Graded(verdicts, notebook.pictures | figures, run.timed_out)
+
+
+def _on_short_questions(run: Run, edition: Edition, course: Course) -> dict[str, Result]:
+    results, values = {}, run.values or {}
+    for name in edition.points.keys() & run.questions.keys():
+        question, shown = course.key.short_questions[name], edition.choices.get(name, ())
+        results[name] = question.verdict(values.get(name, BLANK), values.get(STUDENT_ID), shown)
+        if name not in values and name in run.results:  # which says why there is no value
+            results[name] = replace(run.results[name], only_last_counts=not question.self_check)
+    return results
 
 
 def _unreadable(file: File, why: str) -> Graded:

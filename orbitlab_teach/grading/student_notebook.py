@@ -12,6 +12,7 @@ from _orbitlab_base.tracebacks import headline
 from ..checks import scenes
 from ..checks.diagnosis.investigating import investigate
 from ..checks.diagnosis.source import Source, source_of
+from ..checks.plain import plain
 from ..checks.recorded import from_description
 from ..checks.running import Seen, observe
 from ..checks.subject import Subject
@@ -21,6 +22,7 @@ from ..checks.wording import Case
 from ..statements import changes, used_by
 from .cells import NoMagics, Statement, is_blank, needed, nothing, statements
 from .messages import (
+    Answered,
     Diagnose,
     Diagnosed,
     Failed,
@@ -70,6 +72,8 @@ class StudentNotebook:
 
     def my_data(self, name: str, student_id: str) -> Any:
         """Stands in for the package's my_data, which reads files that the child cannot open."""
+        if name in self.job.questions:
+            return self.job.questions[name].data_for(student_id)
         return self._exercise(name).made_for(tidy_id(student_id))[0]
 
     def run(self) -> None:
@@ -77,13 +81,28 @@ class StudentNotebook:
         found = self._statements()
         code = [each for each in found if self.job.cells[each.cell][0]]
         text = [each for each in found if not self.job.cells[each.cell][0]]
+        values: dict[str, Any] = {}
         for batch in filter(None, [code, text]):
             self._run_batch(batch)
+            values = self._values() | values
+        if self.job.questions:
+            self.say(Answered(values))
         for statement, error in self.errors.items():
             self._report(statement, error)
         for name, versions in self.versions.items():
             if len(versions) > 1:
                 self.say(Note(f"{name} is defined {len(versions)} times. The best version counts."))
+
+    def _values(self) -> dict[str, Any]:
+        """Of the short questions that have been answered so far, and of the id."""
+        names = [name for name in [*self.job.questions, STUDENT_ID] if self.namespace.get(name, ...) is not ...]
+        return {name: self._plain(self.namespace[name]) for name in names} if self.job.questions else {}
+
+    def _plain(self, value: Any) -> Any:
+        try:
+            return plain(value, self.subject, large=0, room=100)
+        except Exception:  # a student's own class can fail in any way
+            return None
 
     def _run_batch(self, batch: list[Statement]) -> None:
         for statement in batch:
@@ -101,8 +120,8 @@ class StudentNotebook:
 
     def _statements(self) -> list[Statement]:
         answers = list(self.job.descriptions)
-        found = statements(self.job.cells, answers, self.say)
-        return needed(found, [*answers, STUDENT_ID]) if self.job.only_needed else found
+        found = statements(self.job.cells, answers, self.say, list(self.job.questions))
+        return needed(found, [*answers, *self.job.questions, STUDENT_ID]) if self.job.only_needed else found
 
     def _execute(self, statement: Statement) -> BaseException | None:
         """Run a statement, and return whatever it raised."""
@@ -117,7 +136,8 @@ class StudentNotebook:
 
     def _report(self, statement: Statement, error: BaseException | None) -> None:
         """Report a failure that no verdict will explain."""
-        uses_a_missing_answer = isinstance(error, NameError) and error.name in self.job.descriptions
+        answers = [*self.job.descriptions, *self.job.questions]
+        uses_a_missing_answer = isinstance(error, NameError) and error.name in answers
         if error and not uses_a_missing_answer and not isinstance(error, NotImplementedError):
             self.say(Failed(statement.cell, statement.node.lineno, type(error).__name__, headline(error)))
 

@@ -1,8 +1,9 @@
 """The trusted side of grading one file: follows its child, judges what that reports, and starts it again if it dies."""
 
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from ..checks.diagnosis.findings import Findings
 from ..checks.judging import judge
 from ..checks.result import Result
 from ..checks.running import allowed_seconds, is_whole
+from ..checks.short_questions import ShortQuestion
 from ..checks.stills import still_of
 from ..checks.trials import Exercise, Reference, Scene, Trial
 from ..checks.wording import Case
@@ -38,6 +40,8 @@ class Evidence(NamedTuple):
 
 def better(old: Result | None, new: Result) -> Result:
     """The one with more credit. Between equals, the later, unless it was no attempt at all."""
+    if new.only_last_counts and new.status != "not attempted":
+        return new
     if old is None or (new.credit, new.status != "not attempted") >= (old.credit, old.status != "not attempted"):
         return new
     return old
@@ -54,15 +58,20 @@ class Run:
         *,
         patient: bool = False,
         only_needed: bool = False,
+        questions: Sequence[ShortQuestion] = (),
+        files: dict[str, bytes] | None = None,
     ) -> None:
         """Each exercise comes with its description, which is all that the child is told of it.
 
-        If `patient`, any statement may take as long as an import.
+        If `patient`, any statement may take as long as an import. `files` are the author's, by name.
         """
         self.cells, self.seed, self.only_needed = cells, seed, only_needed
         self.exercises = {each.name: each for each, _ in exercises}
         self.descriptions = {each.name: description for each, description in exercises}
         self.inputs = {each.name: _pickled_inputs(each.trial, each.unseen, seed) for each, _ in exercises}
+        self.questions = {each.name: replace(each, answers=[]) for each in questions}
+        self.values: dict[str, Any] | None = None  # in the questions' variables, once the notebook has run to its end
+        self.files = files or {}
         self.statement_seconds = IMPORT_SECONDS if patient else STATEMENT_SECONDS
         self.results: dict[str, Result] = {}
         self.notes: list[str] = []
@@ -77,10 +86,10 @@ class Run:
         self.timed_out = False  # whether a limit of time may have cost a point
 
     def grade(self, worker: Worker, needs_engine: bool) -> None:
-        """Fill in `results`, `notes` and `timed_out`."""
+        """Fill in `results`, `values`, `notes` and `timed_out`."""
         seconds_left: float = FILE_SECONDS
         for run_number in range(1, MAX_RESTARTS + 1):
-            with worker.run(self._job(), needs_engine) as channel:
+            with worker.run(self._job(), needs_engine, self.files) as channel:
                 try:
                     self._listen(channel, seconds_left)
                     self._diagnose(channel)
@@ -89,7 +98,8 @@ class Run:
                     self.timed_out |= isinstance(stop, OutOfTime)
                     seconds_left -= channel.clock.seconds
                     can_go_on = seconds_left > 0 and self._get_past(stop)  # no one step is to blame for the total
-            if not self._unsettled():
+            awaits_values = self.questions and self.values is None
+            if not self._unsettled() and not awaits_values:
                 break
             if not can_go_on or run_number == MAX_RESTARTS:
                 self._give_up()
@@ -97,7 +107,7 @@ class Run:
         for name in self.exercises:
             missing = f"No function or class named {name} was found. If you renamed it, change the name back."
             self.results.setdefault(name, Result("not attempted", missing))
-        self.timed_out &= any(result.credit < 1 for result in self.results.values())
+        self.timed_out &= bool(self.questions) or any(result.credit < 1 for result in self.results.values())
 
     def _unsettled(self) -> list[str]:
         return [name for name in self.exercises if name not in self.results or not self.results[name].passed]
@@ -110,11 +120,12 @@ class Run:
             skipped_statements=set(self.skipped_statements),
             skipped_tries=set(self.skipped_tries),
             only_needed=self.only_needed or self.crashes >= MAX_CRASHES,
+            questions=self.questions,
         )
 
     def _give_up(self) -> None:
         self._note("The notebook could not be run to its end. Please look at it by hand.")
-        for name in self.exercises:
+        for name in [*self.exercises, *self.questions]:
             self.results.setdefault(name, Result("error", "The notebook could not be run as far as this answer."))
 
     def _note(self, text: str) -> None:
@@ -148,12 +159,14 @@ class Run:
         """Take in a remark. The child could say anything, so each is cut short and only a few are kept."""
         has_room = len(self.notes) < MAX_NOTES
         match message:
-            case messages.AnswerSyntaxError(name, error) if name in self.exercises:
+            case messages.AnswerSyntaxError(name, error) if name in self.exercises or name in self.questions:
                 self._keep(name, Result("error", "Python could not read it.", example=error[:500]))
             case messages.Failed(cell, line, _, error) if has_room:
                 self.failures.append(message)
                 reason = error.partition("\n")[0].rstrip(".")
                 self._note(f"Cell {cell}, line {line} failed, and the rest was run. {reason}."[:300])
+            case messages.Answered(values):
+                self.values = values
             case messages.Note(text) if has_room:
                 self._note(text[:300])
 

@@ -22,6 +22,7 @@ import psutil
 from _orbitlab_base.packages import ROOT
 
 from ..checks.running import TICK, Clock
+from ..course_files import put_files
 from .isolation import LIBRARIES, LIBRARY_PATHS, MEMORY
 from .messages import Diagnose, Job, Message, Ready, Reply, decode
 
@@ -79,6 +80,7 @@ class Channel:
         self, job: Job, to_child: IO[bytes], from_child: IO[bytes], folder: str, is_too_large: Callable[[], bool]
     ) -> None:
         self.folder, self.is_too_large = Path(folder), is_too_large
+        self.given_files, self.given_bytes = self._disk_use(most=None)
         self.pid, self.clock = 0, Clock(lambda: 0)  # until the child is ready
         self.lines: queue.Queue[bytes] = queue.Queue(4)
         self.closed, self.to_child, self.reply_count = False, to_child, 0
@@ -138,13 +140,18 @@ class Channel:
         if self.is_too_large():
             raise Stopped("used too much memory")
         with suppress(OSError):
-            files = list(islice(self.folder.rglob("*"), MAX_DISK_FILES))
-            if len(files) == MAX_DISK_FILES or sum(file.lstat().st_size for file in files) > MAX_DISK:
+            most = self.given_files + MAX_DISK_FILES
+            files, size = self._disk_use(most)
+            if files == most or size > self.given_bytes + MAX_DISK:
                 raise Stopped("wrote too much to disk")
+
+    def _disk_use(self, most: int | None) -> tuple[int, int]:
+        files = list(islice(self.folder.rglob("*"), most))
+        return len(files), sum(file.lstat().st_size for file in files)
 
 
 class Worker:
-    """Runs one job at a time, each in a new process and an empty folder."""
+    """Runs one job at a time, each in a new process and a new folder."""
 
     def __init__(self, limits: Limits, subject_address: str) -> None:
         self.limits, self.subject_address = limits, subject_address
@@ -166,9 +173,10 @@ class Worker:
         self.errors.close()
 
     @contextmanager
-    def run(self, job: Job, needs_engine: bool) -> Iterator[Channel]:
-        """The engine is the part of the subject's package that is slow to load."""
+    def run(self, job: Job, needs_engine: bool, files: dict[str, bytes] | None = None) -> Iterator[Channel]:
+        """The engine is the part of the subject's package that is slow to load. The child gets a copy of `files`."""
         with tempfile.TemporaryDirectory(prefix="orbitlab-", ignore_cleanup_errors=True) as folder:
+            put_files(Path(folder), files or {})
             child = self._forked(job, folder, needs_engine) if self.limits.isolated else self._spawned(job, folder)
             with child as channel:
                 try:

@@ -25,5 +25,6 @@ def truth_of(verdict: Verdict, course: Course) -> dict[str, float]:
     truth: dict[str, float] = {}
     for name, result in verdict.results.items():
         if result.student_id and name in course.key.exercises:
-            truth |= course.exercise(name).made_for(result.student_id)[1]
+            with course.beside_its_files():
+                truth |= course.exercise(name).made_for(result.student_id)[1]
     return truth

@@ -16,20 +16,25 @@ from ..building import online
 from ..building.built import built_course
 from ..checks.courses import Course
 from ..checks.subject import Subject
+from ..course_files import FILES, put_files
 from ..editions import is_as_built
 from ..kernels import CellFailure, execute, in_parallel
 from ..places import KEY
 from ..working_copy import places
-from .pages import as_markdown, install_page, page_name
+from .pages import as_markdown, install_page, page_name, unlink
 
 MANIFEST = ".orbitlab-site"  # lists the files that were put here, which alone may be removed
 SCRIPTS = ("site.js", "sketches.js", "gates.js")
 SPHINX = {
-    "extensions": ["myst_parser", *(f"{__package__}.{name}" for name in ("formulas", "code_lines", "search"))],
+    "extensions": [
+        "myst_parser",
+        *(f"{__package__}.{name}" for name in ("formulas", "code_lines", "search", "pictures")),
+    ],
     "myst_enable_extensions": ["dollarmath"],
     "myst_heading_anchors": 6,
     "myst_dmath_double_inline": True,
     "smartquotes": False,
+    "exclude_patterns": [FILES],  # an author's notes.md is no page
     "html_theme": "furo",
     "html_math_renderer": "drawn",
     "templates_path": ["templates"],
@@ -56,26 +61,30 @@ def make_site(out: Path, subject: Subject, course_folder: Path | None, clone_fro
     course = built_course(course_folder or (here if (here / KEY).is_file() else None), subject)
     with tempfile.TemporaryDirectory(prefix="orbitlab-") as name:
         source, built = Path(name, "source"), Path(name, "built")
-        _write_source(course, source)
+        data = course.read_files([page for page in course.key.headings if page not in course.key.held_back])
+        _write_source(course, source, data)
         how = install_page(course.key.online.get("install", ""), clone_from)
         (source / "install.md").write_text(how, encoding="utf-8")
         _run_sphinx(source, built)
+        put_files(built, data)
         _move_in(built, out)
     print(f"The site is in {out}. Open {out / 'index.html'}, or put the folder on any web server.")
 
 
 def _contents(course: Course) -> dict[str, list[str]]:
     """The paths of the students' notebooks, under each heading."""
-    pages, projects = course.key.notebook_pages, course.projects
+    pages = [page for page in course.key.notebook_pages if page not in course.key.held_back]
+    sheets = [page for page in course.sheets if page not in course.key.held_back]
     return {
         "Lessons": [f"notebooks/{page}.ipynb" for page in pages if page.number is not None],
-        "Sheets": [f"exercises/{page}.ipynb" for page in course.sheets if page not in projects],
-        "Projects": [f"exercises/{page}.ipynb" for page in sorted(projects)],
+        "Sheets": [f"exercises/{page}.ipynb" for page in sheets if page not in course.projects],
+        "Projects": [f"exercises/{page}.ipynb" for page in sheets if page in course.projects],
         "Beside the lessons": [f"notebooks/{page}.ipynb" for page in pages if page.number is None],
     }
 
 
-def _write_source(course: Course, source: Path) -> None:
+def _write_source(course: Course, source: Path, data: dict[str, bytes]) -> None:
+    """`data` are the author's files, by name."""
     assert course.path
     root, contents = course.path.parent, _contents(course)
     notebooks = {path: nbformat.read(root / path, 4) for paths in contents.values() for path in paths}
@@ -85,9 +94,12 @@ def _write_source(course: Course, source: Path) -> None:
         )
     for folder in ("static", "templates", "extra/films", "extra/pictures"):
         (source / folder).mkdir(parents=True)
+    put_files(source, data)
     repository = course.key.online.get("repository")
 
     def write(path: str, folder: Path) -> None:
+        put_files(folder, data)
+        unlink(notebooks[path], course.key.held_back)
         notebook = recorded(notebooks[path], name=path, folder=folder, films=source / "extra/films")
         links = online.links(repository, path) if repository else {}
         text = as_markdown(notebook, path, pictures=source / "extra/pictures", links=links)

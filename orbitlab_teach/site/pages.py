@@ -55,6 +55,14 @@ def as_markdown(notebook: NotebookNode, path: str, *, pictures: Path, links: dic
     return "\n\n".join(filter(None, [title, _raw(render("site_notice", links=links)), rest, *blocks[1:]])) + "\n"
 
 
+def unlink(notebook: NotebookNode, pages: list[PageId]) -> None:
+    """Leave only the words of each link to one of these pages."""
+    link = re.compile(rf"\[([^\]]*)\]\((?:\.\./\w+/)?(?:{'|'.join(pages)})\.ipynb[^)]*\)")
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.metadata["site"] = link.sub(r"\1", cell.metadata.get("site", cell.source))
+
+
 def install_page(install: str, clone_from: str) -> str:
     return f"# Install the course\n\n{_raw(render('site_install', install=install, clone_from=clone_from))}\n"
 

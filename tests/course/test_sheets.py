@@ -78,7 +78,7 @@ def test_a_handouts_checks_give_the_verdicts_that_the_key_does(plan, tmp_path, m
             yield check(function).message
 
     from_the_key = list(verdicts())
-    (tmp_path / "checks.orbitlab").write_bytes(handout.checks(plan))
+    (tmp_path / "checks.orbitlab").write_bytes(handout.Handouts(plan).checks(plan.key.headings))
     monkeypatch.chdir(tmp_path)
     assert list(verdicts()) == from_the_key
 

@@ -185,7 +185,7 @@ def test_a_handout_gives_the_same_universe(tmp_path, monkeypatch):
     from_the_key = worked_for("ann")["forecast_findings"]()
     plan = Plan(ROOT)
     plan.key.exercises = {name: plan.key.exercises[name] for name in built_in().sheets[PROJECT].points}  # for speed
-    (tmp_path / "checks.orbitlab").write_bytes(handout.checks(plan))
+    (tmp_path / "checks.orbitlab").write_bytes(handout.Handouts(plan).checks(plan.key.headings))
     monkeypatch.chdir(tmp_path)
     names = worked_for("ann")
     assert names["forecast_findings"]() == from_the_key

@@ -22,7 +22,7 @@ def editions(tmp_path_factory):
     source, made = tmp_path_factory.mktemp("source"), []
     for change in [(), ("falling.md", "How long", "How much time")]:
         plan = Plan(write(source, *change))
-        made.append(handout.handout(plan, handout.checks(plan)))
+        made.append(handout.Handouts(plan).for_the_term())
     return made
 
 

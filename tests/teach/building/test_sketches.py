@@ -55,7 +55,7 @@ def written(root, old="", new=""):
 def copy(tmp_path, monkeypatch):
     """A student's copy, from the handout, with the author's files out of reach."""
     plan = Plan(written(tmp_path / "author"))
-    (tmp_path / "handout.zip").write_bytes(handout.handout(plan, handout.checks(plan)))
+    (tmp_path / "handout.zip").write_bytes(handout.Handouts(plan).for_the_term())
     with zipfile.ZipFile(tmp_path / "handout.zip") as archive:
         archive.extractall(tmp_path / "student")
     monkeypatch.chdir(tmp_path / "student/mine/notebooks")

@@ -18,7 +18,7 @@ def proved(root):
     plan = Plan(root)
     for name in plan.course.exercise_names:
         prove(plan, name)
-    handout.checks(plan)
+    handout.Handouts(plan)
     return plan
 
 

@@ -18,9 +18,9 @@ class KeptWorker(Worker):
         super().__init__(*settings)
         self.settings, self.has_engine = settings, False
 
-    def run(self, job, engine):
+    def run(self, job, engine, files=None):
         self.has_engine |= engine
-        return super().run(job, engine)
+        return super().run(job, engine, files)
 
     def close(self):
         """One that has loaded the engine is not kept: it would hide a later batch's failure to ask for it."""
