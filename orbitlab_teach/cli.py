@@ -56,9 +56,6 @@ def parser(subject: Subject, add_commands: Callable[[Any], None]) -> argparse.Ar
     grade.add_argument("--late-penalty", type=percentage, metavar="PERCENT", help="kept for the term; 0 for none")
     grade.add_argument("--drop-lowest", type=int, metavar="N", help="sheets, from each term total; kept for the term")
     grade.add_argument("--seed", type=int, help="for the test inputs, in place of the recorded one")
-    grade.add_argument(
-        "--no-isolation", dest="isolated", action="store_false", help="run students' code with all of your own rights"
-    )
     gradescope = commands.add_parser("gradescope", help="for instructors: build a Gradescope autograder")
     gradescope.add_argument(
         "sheets", nargs="*", metavar="SHEET", help="by number or name; by default, whichever is handed in"
@@ -68,10 +65,19 @@ def parser(subject: Subject, add_commands: Callable[[Any], None]) -> argparse.Ar
     mark.epilog = "It also takes --port=N, --ip=ADDRESS and --no-browser."
     mark.add_argument("results", type=Path)
     mark.add_argument("--share", default="1/1", metavar="K/N", help="as 1/2 and 2/2, to split the students in two")
+    quiz = commands.add_parser("quiz", help="for instructors: a page of questions for each student, on their own code")
+    quiz.add_argument("results", type=Path)
+    quiz.add_argument("--sheet", help="by number or name; by default, the one that was last graded")
+    quiz.add_argument("--points", type=float, metavar="N", help="what it is marked out of; default: 2")
+    quiz.add_argument("--again", action="store_true", help="replace the pages of all who have no mark yet")
+    for command in (grade, quiz):
+        command.add_argument(
+            "--no-isolation", dest="isolated", action="store_false", help="run students' code with all of your rights"
+        )
     site = commands.add_parser("site", help="for instructors: make the course into a website")
     site.add_argument("folder", type=Path)
     site.add_argument("--clone-from", default="", metavar="URL", help="the repository that its install page gives")
-    for command in (grade, gradescope, mark, site):
+    for command in (grade, gradescope, mark, quiz, site):
         command.add_argument("--course", type=Path, metavar="FOLDER", help="your own, in place of the built-in one")
     new = commands.add_parser("new", help="for instructors: copy the course's source, to make it your own")
     new.add_argument("folder", type=Path)
@@ -92,7 +98,7 @@ def run(subject: Subject, args: argparse.Namespace, jupyter_options: list[str]) 
             starting.new(args.folder, subject)
         else:
             commands.build(args.folder.resolve(), subject, args.all)
-    elif args.command in ("check", "grade", "gradescope"):
+    elif args.command in ("check", "grade", "gradescope", "quiz"):
         run_grader(subject, args)
     elif args.command == "mark":
         from .marking.opening import open_screen
@@ -114,6 +120,14 @@ def run_grader(subject: Subject, args: argparse.Namespace) -> None:
         one_student.check_own(args.notebook, subject)
     elif args.command == "gradescope":
         gradescope.make_zip(args.out, built_course(args.course, subject), args.sheets)
+    elif args.command == "quiz":
+        from .quiz.making import Options, quiz
+
+        quiz(
+            args.results,
+            built_course(args.course, subject),
+            Options(args.sheet, args.points, args.again, args.isolated),
+        )
     else:
         options = batch.Options(**{option.name: getattr(args, option.name) for option in fields(batch.Options)})
         batch.grade(args.submissions, args.out, built_course(args.course, subject), options)

@@ -15,7 +15,7 @@ from _orbitlab_base import validation
 from ..checks import courses
 from ..checks.courses import Course
 from ..places import COMMAND, PageId
-from . import arrivals, isolation
+from . import arrivals, isolation, quiz_files
 from .arrivals import Arrival
 from .facts import SET, Submission
 from .feedback import page_of
@@ -34,7 +34,7 @@ from .term import Term
 from .upload import Filling
 from .workers import Limits, Worker
 
-NO_ISOLATION = """Nothing was graded, because students' code cannot be isolated here: {reason}. You can:
+NO_ISOLATION = """{outcome}, because students' code cannot be isolated here: {reason}. You can:
   - grade on a current Linux, which may be a virtual machine or WSL 2;
   - use `{command} gradescope`, and let Gradescope run it; or
   - add --no-isolation, which lets submissions read and change your files and use the network."""
@@ -112,6 +112,11 @@ def grade(source: Path | None, out: Path, course: Course, options: Options | Non
     folder.require_all_written()
 
 
+def require_isolation(is_wanted: bool, outcome: str) -> None:
+    if is_wanted and (reason := isolation.unavailable()):
+        raise ValueError(NO_ISOLATION.format(outcome=outcome, reason=reason, command=COMMAND))
+
+
 def _require_gradable(source: Path | None, out: Path, options: Options) -> None:
     if source is None:
         if not has_results(out):
@@ -120,9 +125,9 @@ def _require_gradable(source: Path | None, out: Path, options: Options) -> None:
             )
         if options.late is not None:
             raise ValueError("--late is about the files that come with it. Give those too.")
-    elif options.isolated and (reason := isolation.unavailable()):
-        raise ValueError(NO_ISOLATION.format(reason=reason, command=COMMAND))
-    elif source.is_dir() and source.resolve().is_relative_to(out.resolve()):
+        return
+    require_isolation(options.isolated, "Nothing was graded")
+    if source.is_dir() and source.resolve().is_relative_to(out.resolve()):
         raise ValueError("The results cannot go in the submissions' own folder, or above it. Choose another --out.")
 
 
@@ -188,7 +193,10 @@ def _named(term: Term, name: str) -> Person:
 def _forget(folder: ResultsFolder, person: Person) -> None:
     handles = [handle for handle in person.handles if person.members or not handle.is_a_group]
     ids = {submission.id for handle in handles for submission in handle.work}
+    quizzes = quiz_files.names_in(folder.ledger.facts)
     folder.ledger.erase(ids, [handle.text for handle in handles])
+    for name in quizzes - quiz_files.names_in(folder.ledger.facts):  # the others are written again without them
+        quiz_files.delete(folder.out, name)
     folder.ledger.leave_groups(handles)
     (folder.out / page_of(person.name)).unlink(missing_ok=True)
     folder.remarks.append(f"{person.name} is forgotten, with their marks and {len(ids):,} of their files.")

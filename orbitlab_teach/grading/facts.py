@@ -2,8 +2,8 @@
 
 import re
 import time
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, fields
+from typing import Literal, get_args
 
 from ..checks.key import Question
 from ..checks.result import Result
@@ -15,6 +15,9 @@ WRITTEN, OVERRIDE, LOOKED = "written", "override", "looked"  # the first written
 SET = -1  # what the instructor has said of a sheet that counts
 
 Status = Literal["on time", "late", "extended", "draft"]
+Moment = Literal["after", "within", "end"]  # when a quiz asks for a value: after a line, within one, or after the call
+
+PAGE_ROWS, PAGE_COLUMNS = 48, 86  # the most code that a quiz's page holds, on A4 or Letter
 
 
 @dataclass
@@ -139,6 +142,80 @@ class Mark:
 
 
 @dataclass
+class QuizQuestion:
+    call: str  # the Python that puts the answer to work
+    moment: Moment
+    line: int
+    visit: int  # which time through, from 1. It is 0 if there is only one.
+    expression: str  # whose value is asked for
+    answer: str
+    altered_line: int = 0
+    altered: str = ""  # what takes that line's place
+    unaltered: str = ""  # the value without that change
+
+
+@dataclass
+class QuizPage:
+    exercise: str
+    listing: str  # the student's answer, with all that it uses
+    notes: list[str]  # on what it uses that is not theirs
+    questions: list[QuizQuestion]
+
+    @property
+    def rows(self) -> int:
+        """How many it takes on paper, beyond those that every page has."""
+        texts = [self.listing, *self.notes]
+        for each in self.questions:
+            texts += [each.call, each.altered, each.expression]
+        return sum(1 + len(line) // PAGE_COLUMNS for text in texts for line in text.splitlines())
+
+    @property
+    def fits(self) -> bool:
+        return self.rows <= PAGE_ROWS
+
+    @property
+    def is_well_formed(self) -> bool:
+        """Has each field its type, and is none absurd? It has come from a process that ran a student's code."""
+        texts = [self.exercise, self.listing, *self.notes]
+        for question in self.questions:
+            numbers = [getattr(question, each.name) for each in fields(question) if each.type is int]
+            texts += [getattr(question, each.name) for each in fields(question) if each.type is str]
+            is_sound = all(type(number) is int and 0 <= number < 1000 for number in numbers)
+            if (
+                not is_sound
+                or question.moment not in get_args(Moment)
+                or len(question.answer + question.unaltered) > 200
+            ):
+                return False
+        return type(self.notes) is list and all(type(text) is str for text in texts)
+
+
+@dataclass
+class Quiz:
+    """One student's, on one sheet. It is stored whole, so that what was printed stays as it was."""
+
+    sheet: PageId
+    submission: int  # that it was made from
+    member: str  # if that is a group's, the handle of the member that it is for
+    page: QuizPage | None
+    reason: str = ""  # why there is no page. Such a student can still be asked by hand, and marked.
+    most: float = 0
+    name: str = ""  # of its folder, which is what the sheet was called at first
+    version: int = 1  # counts the pages that they have had
+    id: int = 0
+
+
+@dataclass
+class QuizMark:
+    """One with no points clears an earlier mark."""
+
+    quiz: int
+    points: float | None
+    time: float
+    id: int
+
+
+@dataclass
 class Pin:
     """The instructor's word, from roster.csv, on whose a handle is."""
 
@@ -167,8 +244,10 @@ class Facts:
     listings: dict[str, Listing] = field(default_factory=dict)
     timings: dict[int, Timing] = field(default_factory=dict)
     marks: dict[int, Mark] = field(default_factory=dict)
+    quizzes: dict[int, Quiz] = field(default_factory=dict)
+    quiz_marks: dict[int, QuizMark] = field(default_factory=dict)
     pins: dict[str, Pin] = field(default_factory=dict)  # by handle
     policy: Policy = field(default_factory=Policy)
-    forgotten: dict[int, bool] = field(default_factory=dict)  # the ids of the submissions that were erased
+    forgotten: dict[int, bool] = field(default_factory=dict)  # the ids of the submissions and quizzes that were erased
     taken: dict[str, str] = field(default_factory=dict)  # the edit that was last taken from each cell of marks.csv
     hashes: dict[str, str] = field(default_factory=dict)  # of each table as it was written, to notice edits

@@ -17,7 +17,20 @@ from ..checks.courses import Course
 from ..checks.key import Question
 from ..checks.result import Result, Section
 from ..places import PageId
-from .facts import Facts, Listing, Mark, Pin, Policy, Submission, Timing, Verdict
+from .facts import (
+    Facts,
+    Listing,
+    Mark,
+    Pin,
+    Policy,
+    Quiz,
+    QuizMark,
+    QuizPage,
+    QuizQuestion,
+    Submission,
+    Timing,
+    Verdict,
+)
 from .handles import Handle
 from .reading import sheets_with
 
@@ -123,11 +136,20 @@ class Ledger:
                 self.record("marks", mark.id, None)
             elif mark.member in handles:
                 self.record_marks([replace(mark, points=None, comment="")])
+        self._erase_quizzes(ids, handles)
         for handle in [handle for handle in handles if handle in facts.pins]:
             self.record("pins", handle, None)
         for key in [key for key, timing in facts.timings.items() if timing.submission in ids]:
             self.record("timings", key, None)
         self.db.execute("DELETE FROM pictures WHERE NOT EXISTS (SELECT 1 FROM facts WHERE instr(fact, name))")
+
+    def _erase_quizzes(self, ids: set[int], handles: list[str]) -> None:
+        for quiz in list(self.facts.quizzes.values()):
+            if quiz.submission in ids or quiz.member in handles:
+                self.record("quizzes", quiz.id, None)
+                self.record("forgotten", quiz.id, True)
+        for mark in [mark for mark in self.facts.quiz_marks.values() if mark.quiz not in self.facts.quizzes]:
+            self.record("quiz_marks", mark.id, None)
 
     def leave_groups(self, handles: list[Handle]) -> None:
         """Take a student out of their groups, whose work stays with the other members."""
@@ -167,7 +189,7 @@ class Ledger:
         def now(name: PageId) -> PageId:
             return by_topic.get(name.topic) or by_topic.get(policy.renamed.get(name.topic, ""), name)
 
-        about_one: list[Verdict | Mark] = [*verdicts, *facts.marks.values()]
+        about_one: list[Verdict | Mark | Quiz] = [*verdicts, *facts.marks.values(), *facts.quizzes.values()]
         about_several: list[Submission | Listing] = [*facts.submissions.values(), *facts.listings.values()]
         for fact in about_one:
             fact.sheet = now(fact.sheet)
@@ -209,6 +231,14 @@ def _verdict(fields: dict[str, Any]) -> Verdict:
     return Verdict(**fields)
 
 
+def quiz_page_from(fields: dict[str, Any]) -> QuizPage:
+    return QuizPage(**fields | {"questions": [QuizQuestion(**question) for question in fields["questions"]]})
+
+
+def _quiz(fields: dict[str, Any]) -> Quiz:
+    return Quiz(**fields | {"sheet": _page(fields["sheet"]), "page": fields["page"] and quiz_page_from(fields["page"])})
+
+
 def _policy(fields: dict[str, Any]) -> Policy:
     fields["latest"] = list(map(_page, fields["latest"]))
     fields["said"] = {_page(sheet): said for sheet, said in fields["said"].items()}
@@ -225,6 +255,8 @@ READERS: dict[str, Callable[[Any], Any]] = {
     "listings": lambda fields: Listing(**_with_sheets(fields)),
     "timings": lambda fields: Timing(**fields),
     "marks": lambda fields: Mark(**fields | {"sheet": _page(fields["sheet"])}),
+    "quizzes": _quiz,
+    "quiz_marks": lambda fields: QuizMark(**fields),
     "pins": lambda fields: Pin(**fields),
     "policy": _policy,
     "forgotten": bool,

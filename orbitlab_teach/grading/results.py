@@ -12,10 +12,11 @@ from filelock import FileLock
 from _orbitlab_base.files import write_if_changed
 
 from ..checks.courses import Course
-from . import feedback, ledger, migration, reports, roster
+from . import feedback, ledger, migration, quiz_files, reports, roster
 from .flags import Flags, Todo, merged, unsettled
 from .gradebook import Gradebook
 from .marks import MarksFile
+from .quiz_files import QuizFiles
 from .returning import write_zip
 from .term import Term
 
@@ -41,6 +42,7 @@ class ResultsFolder:
         self._term: tuple[int, Term] | None = None
         self.marks: MarksFile
         self.roster: list[roster.Row] = []
+        self.quizzes: dict[str, QuizFiles] = {}
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -51,7 +53,7 @@ class ResultsFolder:
 
     @contextmanager
     def changing(self) -> Iterator[None]:
-        """One transaction, which begins with whatever has been edited in roster.csv and marks.csv."""
+        """One transaction, which begins with whatever has been edited in roster.csv and the tables of marks."""
         try:
             with self.ledger.transaction():
                 if not self.ledger.revision and (self.out / migration.FILE).is_file():
@@ -60,12 +62,18 @@ class ResultsFolder:
                 self.remarks += roster.take_edits(self.ledger, self.roster)
                 self.marks = MarksFile(self.ledger)
                 self.remarks += self.marks.take_edits(self.term)
+                self._take_quiz_marks()
                 yield
                 if self.marks.strays:  # their work may just have come
                     self.remarks += self.marks.take_edits(self.term)
         except BaseException:
             self._term = None
             raise
+
+    def _take_quiz_marks(self) -> None:
+        self.quizzes = {name: QuizFiles(self.ledger, name) for name in sorted(quiz_files.names_in(self.ledger.facts))}
+        for files in self.quizzes.values():
+            self.remarks += files.take_edits(self.term)
 
     @property
     def term(self) -> Term:
@@ -91,6 +99,7 @@ class ResultsFolder:
         self._write(roster.FILE, roster.as_table(term.people, self.roster))
         self._write_tables(reports.tables(term), book)
         self._write_pages(term, pages)
+        self._write_quizzes(term)
         self.unless_locked("feedback.zip", lambda: self.todos.extend(write_zip(out / "feedback.zip", term, pages)))
         self.unless_locked(pages.cache.name, pages.save)
 
@@ -112,7 +121,7 @@ class ResultsFolder:
             )
 
     def _write(self, name: str, data: bytes) -> None:
-        (self.out / name).parent.mkdir(exist_ok=True)
+        (self.out / name).parent.mkdir(parents=True, exist_ok=True)
         self.unless_locked(name, partial(write_if_changed, self.out / name, data))
 
     def _write_pages(self, term: Term, pages: feedback.Pages) -> None:
@@ -123,6 +132,11 @@ class ResultsFolder:
         for page in sorted(set(self.out.glob(feedback.PAGES)) - written):
             (self.out / "old-feedback").mkdir(exist_ok=True)
             page.replace(self.out / "old-feedback" / page.name)
+
+    def _write_quizzes(self, term: Term) -> None:
+        for name in sorted(quiz_files.names_in(term.facts)):
+            for path, data in (self.quizzes.get(name) or QuizFiles(self.ledger, name)).contents(term).items():
+                self._write(path, data)
 
     def _write_tables(self, tables: dict[str, bytes], book: Gradebook | None) -> None:
         with self.ledger.transaction():

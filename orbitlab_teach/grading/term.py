@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cache, cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 from ..checks.courses import Course
 from ..places import PageId
 from .attempts import Attempt
-from .facts import NO_SHEET, SET, Facts, Mark, Submission
+from .facts import NO_SHEET, SET, Facts, Mark, Quiz, QuizMark, Submission
 from .grouping import grouped
 from .lateness import Timings
 from .papers import Paper
@@ -36,19 +37,37 @@ class Entry(NamedTuple):
         return self.standing in (COUNTED, MISSING)
 
 
+class QuizEntry(NamedTuple):
+    """A student's quiz on a sheet. It is in neither their total nor what that is out of, until it is marked."""
+
+    person: Person
+    quiz: Quiz
+    mark: QuizMark | None
+
+    @property
+    def points(self) -> float | None:
+        return self.mark.points if self.mark else None
+
+
 @dataclass
 class Student:
     person: Person
     papers: list[Paper]
     entries: list[Entry]
+    quizzes: list[QuizEntry]  # of those that count in the term
 
     @property
     def total(self) -> float:
-        return round(sum(entry.points for entry in self.entries if entry.counts), 2)
+        for_quizzes = sum(entry.points or 0 for entry in self.quizzes)
+        return round(sum(entry.points for entry in self.entries if entry.counts) + for_quizzes, 2)
 
     @property
     def most(self) -> float:
-        return sum(entry.most for entry in self.entries if entry.counts)
+        for_quizzes = sum(entry.quiz.most for entry in self.quizzes if entry.points is not None)
+        return sum(entry.most for entry in self.entries if entry.counts) + for_quizzes
+
+    def quiz_points(self, sheet: PageId) -> float | None:
+        return next((entry.points for entry in self.quizzes if entry.quiz.sheet == sheet), None)
 
     @property
     def dropped(self) -> list[PageId]:
@@ -60,6 +79,7 @@ class Student:
         papers = [entry.paper for entry in self.entries if entry.paper and entry.standing != NOT_SET]
         counts = {
             "not marked": sum(any(each.writing(part) for part, each in paper.unmarked) for paper in papers),
+            "quiz not marked": sum(entry.points is None for entry in self.quizzes),
             "changed since marking": sum(paper.has_changed for paper in papers),
             UNREADABLE: sum(paper.total is None for paper in self.papers),
             UNOWNED: sum(entry.standing == UNOWNED for entry in self.entries),
@@ -176,6 +196,34 @@ class Term:
         students = [self._student(own) for own in grouped(self.papers, lambda paper: paper.person).values()]
         return sorted(students, key=lambda student: bool(student.person.doubt))
 
+    @cached_property
+    def _papers_by_submission(self) -> dict[int, list[tuple[int, Paper]]]:
+        return grouped([(each.submission.id, paper) for paper in self.papers for each in paper.files], itemgetter(0))
+
+    def papers_for(self, quiz: Quiz) -> list[Paper]:
+        """That of the student whose quiz it is. There may be none, or several, after roster.csv has been edited."""
+        papers = [paper for _, paper in self._papers_by_submission.get(quiz.submission, [])]
+        own = [each for each in papers if not quiz.member or quiz.member in [it.text for it in each.person.handles]]
+        return [paper for paper in own if paper.sheet == quiz.sheet] or own
+
+    @cached_property
+    def quizzes(self) -> dict[tuple[Person, PageId], QuizEntry]:
+        """In the order of the names. If two students prove to be one, a quiz that is marked is the one that stays."""
+        marks = {mark.quiz: mark for _, mark in sorted(self.facts.quiz_marks.items())}
+        entries = [
+            QuizEntry(paper.person, quiz, marks.get(quiz.id))
+            for quiz in self.facts.quizzes.values()
+            for paper in self.papers_for(quiz)
+        ]
+        entries.sort(key=lambda entry: (entry.person.name.casefold(), entry.points is not None, entry.quiz.id))
+        return {(entry.person, entry.quiz.sheet): entry for entry in entries}
+
+    @cached_property
+    def quizzed(self) -> list[PageId]:
+        """The sheets whose quiz counts: they are set, and its marking has begun."""
+        marked = {entry.quiz.sheet for entry in self.quizzes.values() if entry.points is not None}
+        return sorted(sheet for sheet in marked if self.slot(sheet) in self.slots)
+
     def most_of(self, paper: Paper) -> float:
         return paper.max_total or self.usual_most(paper.sheet)
 
@@ -200,7 +248,8 @@ class Term:
                 entries.append(Entry(slot, None, self.usual_most(slot), standing))
         dropped = self._to_drop([entry for entry in entries if entry.counts]) if self.policy.drop_lowest else []
         entries = [entry._replace(standing=DROPPED) if entry in dropped else entry for entry in entries]
-        return Student(person, papers, entries)
+        quizzes = [self.quizzes[person, sheet] for sheet in self.quizzed if (person, sheet) in self.quizzes]
+        return Student(person, papers, entries, quizzes)
 
     def _to_drop(self, counted: list[Entry]) -> list[Entry]:
         """The weekly sheets with the least share. Of equals, the larger or the smaller go, whichever helps more."""
