@@ -1,6 +1,7 @@
 """What the ledger records. Every total, table and page is computed from these."""
 
 import re
+import textwrap
 import time
 from dataclasses import dataclass, field, fields
 from typing import Literal, get_args
@@ -17,7 +18,7 @@ SET = -1  # what the instructor has said of a sheet that counts
 Status = Literal["on time", "late", "extended", "draft"]
 Moment = Literal["after", "within", "end"]  # when a quiz asks for a value: after a line, within one, or after the call
 
-PAGE_ROWS, PAGE_COLUMNS = 48, 86  # the most code that a quiz's page holds, on A4 or Letter
+PAGE_ROWS, PAGE_COLUMNS = 44, 86  # the most code that a quiz's page holds, on A4 or Letter
 
 
 @dataclass
@@ -167,11 +168,12 @@ class QuizPage:
         texts = [self.listing, *self.notes]
         for each in self.questions:
             texts += [each.call, each.altered, each.expression]
-        return sum(1 + len(line) // PAGE_COLUMNS for text in texts for line in text.splitlines())
+        lines = [line for text in texts for line in text.splitlines()]
+        return sum(len(textwrap.wrap(line, PAGE_COLUMNS, subsequent_indent=" " * 8)) or 1 for line in lines)
 
     @property
     def fits(self) -> bool:
-        return self.rows <= PAGE_ROWS
+        return len(repr(self)) < 4 * PAGE_ROWS * PAGE_COLUMNS and self.rows <= PAGE_ROWS
 
     @property
     def is_well_formed(self) -> bool:

@@ -232,11 +232,15 @@ def _verdict(fields: dict[str, Any]) -> Verdict:
 
 
 def quiz_page_from(fields: dict[str, Any]) -> QuizPage:
-    return QuizPage(**fields | {"questions": [QuizQuestion(**question) for question in fields["questions"]]})
+    page = QuizPage(**fields)
+    page.questions = [QuizQuestion(**question) for question in fields["questions"]]
+    return page
 
 
 def _quiz(fields: dict[str, Any]) -> Quiz:
-    return Quiz(**fields | {"sheet": _page(fields["sheet"]), "page": fields["page"] and quiz_page_from(fields["page"])})
+    fields["sheet"] = _page(fields["sheet"])
+    fields["page"] = fields["page"] and quiz_page_from(fields["page"])
+    return Quiz(**fields)
 
 
 def _policy(fields: dict[str, Any]) -> Policy:

@@ -48,7 +48,8 @@ class QuizFiles:
     def take_edits(self, term: Term) -> list[str]:
         """Record each mark that was typed. Returns remarks on any that may not do what was meant."""
         by_name = grouped(self._entries(term), lambda entry: entry.person.name)
-        remarks, typed = [], {}
+        remarks = []
+        typed: dict[int, str] = {}
         with naming(self.path):
             for row, cells, _ in self.records:
                 place = f"row {row} ({from_cell(cells['student'])[:60]})"

@@ -30,8 +30,8 @@ def alterations(listing: str, knowledge: Knowledge) -> Iterator[Alteration]:
     for node in (node for node in nodes if isinstance(node, ast.expr | ast.AugAssign)):
         for new in _replacements(node, written, knowledge):
             text = ast.unparse(ast.copy_location(new, node) if isinstance(new, ast.stmt) else new)
-            needs_an_import = "_math" in text
-            if text != ast.unparse(node) and not needs_an_import:
+            is_unfamiliar = "_math" in text or ("%" in text and "%" not in listing)
+            if text != ast.unparse(node) and not is_unfamiliar:
                 yield Alteration(node, text if isinstance(node, ast.stmt) else f"({text})")
 
 

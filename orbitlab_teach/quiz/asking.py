@@ -1,5 +1,6 @@
 """Searches for two questions on a listing that can be worked by hand, and whose answers cannot be read off the page."""
 
+import ast
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -16,7 +17,7 @@ from .altering import Alteration, alterations
 from .arithmetic import NOISE, Part, as_round, sizes_in
 from .calling import call_for
 from .inputs import Inputs
-from .tracing import Probe, Reading, Trace, Tracer, names_of
+from .tracing import Limited, Probe, Reading, Stop, Trace, Tracer
 
 # A search is counted in tries and not in seconds, so that it finds the same on any machine.
 ENOUGH_TRIES, MOST_TRIES = 150, 2000
@@ -24,6 +25,7 @@ MOST_ALTERATIONS = 50
 ENOUGH_WORK = 4  # operations. More do not make a better question.
 GUESSES = {0, 1}
 LONGEST_TEXT = 30
+SUM = re.compile(r" [-+]=? ")
 OPERATION = re.compile(r" [-+*/%@]+ |\w\(")
 FOR_A_VALUE = ["end", "within", "after"]  # what each question had best ask about, from worst to best
 FOR_AN_ALTERATION = ["within", "after", "end"]
@@ -38,11 +40,13 @@ class Candidate(NamedTuple):
 class Asker:
     def __init__(self, exercise: Exercise, listing: str, notes: list[str], cases: list[Case], rng: Random) -> None:
         self.exercise, self.subject, self.listing, self.rng = exercise, exercise.subject, listing, rng
-        self.names, self.tracer = names_of(listing), Tracer(listing, self.subject)
+        self.tracer = Tracer(listing, self.subject)
+        self.limited = Limited(self.tracer)
         self.inputs = Inputs(cases, self.subject, rng)
         self.used_calls = set(map(self._call, cases))
         self.page = "\n".join([listing, *notes])  # all that a student can see so far
         self.answers: list[str] = []
+        self.is_recursive = _is_recursive(listing)
         self.altered = cache(self._altered)
 
     def questions(self) -> list[QuizQuestion]:
@@ -57,8 +61,8 @@ class Asker:
         return [first, second] if second else []
 
     def _call(self, case: Case) -> str:
-        with suppress(Exception):  # such as a division by a fresh zero
-            return call_for(self.exercise, self.names, self.listing, case)
+        with suppress(Exception, Stop):  # such as a division by a fresh zero
+            return call_for(self.exercise, self.limited.afresh(), self.listing, case)
         return ""
 
     def _best(self, candidates: Callable[[Case, str], Iterator[Candidate]]) -> QuizQuestion | None:
@@ -97,7 +101,10 @@ class Asker:
 
     def _altered(self, alteration: Alteration) -> Tracer | None:
         with suppress(Exception):
-            return Tracer(alteration.applied_to(self.listing), self.subject)
+            listing = alteration.applied_to(self.listing)
+            has_a_new_sum = len(SUM.findall(listing)) > len(SUM.findall(self.listing))
+            if not (has_a_new_sum and self.tracer.is_scientific):  # Python would lose the 1e-20 of 5 + 1e-20
+                return Tracer(listing, self.subject)
         return None
 
     def _worth_asking(self, tracer: Tracer, case: Case, call: str, shown: str) -> list[tuple[Probe, Reading]]:
@@ -139,6 +146,8 @@ class Asker:
         if (answer := self._answer(by_python.readings[probe].value)) != self._answer(by_hand.readings[probe].value):
             return None
         is_repeated = by_python.visits[probe.moment, probe.line, probe.place] > 1
+        if is_repeated and self.is_recursive:  # times could be counted on the way in, or on the way out
+            return None
         return QuizQuestion(call, probe.moment, probe.line, probe.visit * is_repeated, probe.expression, answer)
 
     def _altered_question(
@@ -155,6 +164,11 @@ class Asker:
 def _merit(probe: Probe, reading: Reading, moments: list[str]) -> tuple[bool, int, int]:
     work = len(OPERATION.findall(probe.place)) if probe.moment == "within" else reading.work
     return work > 1, moments.index(probe.moment), min(work, ENOUGH_WORK)
+
+
+def _is_recursive(listing: str) -> bool:
+    functions = [node for node in ast.walk(ast.parse(listing)) if isinstance(node, ast.FunctionDef)]
+    return any(getattr(node, "id", "") == function.name for function in functions for node in ast.walk(function))
 
 
 def _is_clear(probe: Probe, lines: list[str]) -> bool:

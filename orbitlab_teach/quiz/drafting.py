@@ -24,7 +24,10 @@ MOST_VERSIONS = 4  # of one answer
 UNREPEATABLE = re.compile(r"\.random\b|(?<![\w.])(open|input|id|hash|eval|exec)\(")
 UNREPEATABLE_MODULES = {"random", "secrets", "uuid", "time", "datetime", "os", "sys"}
 TOO_LONG, BY_CHANCE = "is too long for a page", "depends on chance, the clock or a file"
-NOT_SHOWN, TOO_HARD = "uses code that cannot be shown", "gave no two questions that can be worked by hand"
+NOT_SHOWN, TOO_HARD = (
+    "does not run by itself, with just what a page can show",
+    "gave no two questions that can be worked by hand",
+)
 REASONS = (TOO_LONG, BY_CHANCE, NOT_SHOWN, TOO_HARD)
 
 

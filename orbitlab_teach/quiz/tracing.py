@@ -17,6 +17,14 @@ from .arithmetic import LARGEST, SMALLEST, Part, as_round, parts, sizes_in
 MOST_WORK = 20  # operations on small numbers, which is what a student does in about two minutes
 MOST_STEPS = 3000  # so that no altered loop runs forever
 HUGE = 1e100  # and no altered power takes forever
+# The functions of NumPy that a person can do by hand, where the numbers are round. Not so polyfit, say.
+BY_HAND = {
+    *("array", "asarray", "float64", "zeros", "zeros_like", "ones", "empty", "full", "arange", "copy", "eye"),
+    *("reshape", "stack", "vstack", "column_stack", "append", "fill_diagonal", "where", "sort", "diff", "outer"),
+    *("add", "subtract", "multiply", "divide", "mod", "power", "square", "sqrt", "cbrt", "abs", "sign", "round"),
+    *("sum", "prod", "mean", "average", "dot", "hypot", "norm", "min", "max", "minimum", "maximum", "argmin", "argmax"),
+    *("sin", "cos", "tan", "arctan", "arctan2", "angle", "degrees", "radians", "exp", "log", "log2", "log10", "clip"),
+}
 UNASKED = (ast.Raise, ast.Assert, ast.JoinedStr, ast.arguments)
 
 
@@ -46,7 +54,7 @@ class Trace:
         return {probe: reading.value for probe, reading in self.readings.items() if probe.moment == "end"}
 
 
-class _Stop(BaseException):
+class Stop(BaseException):
     """Not an Exception, so that the student's own `except Exception` does not swallow it."""
 
 
@@ -54,14 +62,26 @@ class Tracer:
     def __init__(self, listing: str, subject: Subject) -> None:
         self.listing, self.subject = listing, subject
         self.code = compile(ast.fix_missing_locations(_Watching(listing).visit(ast.parse(listing))), "quiz", "exec")
-        constants = [abs(value) for value in names_of(listing).values() if isinstance(value, float)]
+        self.names = names_of(listing)
+        constants = [abs(value) for value in self.names.values() if isinstance(value, float)]
         self.is_scientific = any(not SMALLEST <= size <= LARGEST for size in [*sizes_in(listing), *constants] if size)
+
+    def work_in(self, function: str) -> int:
+        """What a call of this takes, beyond writing down its result."""
+        first, name = function.partition(".")[0], function.rpartition(".")[2]
+        owner = self.names.get(first)
+        module = owner.__name__ if inspect.ismodule(owner) else getattr(owner, "__module__", None) or ""
+        if module.startswith("numpy"):
+            return 0 if name in BY_HAND else MOST_WORK + 1
+        is_the_subjects = "." in function and f"def {name}(" not in self.listing
+        operations = nodes_in(name, self.subject) if is_the_subjects else []
+        return sum(isinstance(node, ast.BinOp | ast.AugAssign) for node in operations)
 
     def trace(self, call: str, by_hand: bool) -> Trace:
         """If `by_hand`, arithmetic is exact, and stops where it gets too hard. Otherwise it is Python's own."""
         run = _Run(self, by_hand)
         names: dict[str, Any] = {"__name__": "__main__", "_worked": run.worked, "_set": run.set, "_step": run.step}
-        with suppress(_Stop, Exception, SystemExit):
+        with suppress(Stop, Exception, SystemExit):
             exec(self.code, names)
             own = set(names)
             exec(call, names)
@@ -69,6 +89,20 @@ class Tracer:
                 run.set("end", 0, name, names[name])
             run.trace.has_ended = True
         return run.trace
+
+
+class Limited:
+    """A listing's names, made so that its functions raise Stop where they would run forever."""
+
+    def __init__(self, tracer: Tracer) -> None:
+        self.run = run = _Run(tracer, by_hand=False)
+        self.names: dict[str, Any] = {"__name__": "__main__", "_step": run.step}
+        self.names["_worked"] = self.names["_set"] = lambda *arguments: run.step(arguments[-1])
+        exec(tracer.code, self.names)
+
+    def afresh(self) -> dict[str, Any]:
+        self.run.steps = 0
+        return self.names
 
 
 def names_of(listing: str) -> dict[str, Any]:
@@ -81,6 +115,7 @@ class _Run:
     def __init__(self, tracer: Tracer, by_hand: bool) -> None:
         self.subject, self.is_scientific, self.by_hand = tracer.subject, tracer.is_scientific, by_hand
         self.trace, self.work, self.steps = Trace(), 0, 0
+        self.work_in = tracer.work_in
 
     def step(self, value: Any) -> Any:
         self.steps += 1
@@ -89,10 +124,10 @@ class _Run:
             self._stop()
         return value
 
-    def worked(self, line: int, text: str, method: str, value: Any) -> Any:
+    def worked(self, line: int, text: str, function: str, value: Any) -> Any:
         """An operation or a call has given this value."""
         found = list(parts(f"({text})", self.step(value), self.subject))
-        self.work += _work_in(method, self.subject) + sum(isinstance(part, float) for _, part in found)
+        self.work += (self.work_in(function) if function else 0) + sum(isinstance(part, float) for _, part in found)
         self._read("within", line, text, [(text, found[0][1])] if found and found[0][0] == f"({text})" else found)
         if self.by_hand and type(value) is float:
             if text.endswith(")") and isclose(value, -pi):  # a person would give this angle as +π
@@ -118,23 +153,21 @@ class _Run:
 
     def _stop(self) -> None:
         self.steps = MOST_STEPS  # so that it stops again, if a bare `except` catches this
-        raise _Stop
+        raise Stop
 
 
 def methods_named(name: str, subject: Subject) -> list[Any]:
-    """Those of the subject's own classes."""
-    return [vars(own.type)[name] for own in subject.types if inspect.isfunction(vars(own.type).get(name))]
+    """The public ones of the subject's own classes."""
+    if name.startswith("_") or hasattr(list, name):  # an `append` is far more likely to be a list's
+        return []
+    members = [vars(own.type).get(name) for own in subject.types]
+    return list(filter(inspect.isfunction, members))
 
 
 @cache
 def nodes_in(method: str, subject: Subject) -> list[ast.AST]:
     trees = [ast.parse(textwrap.dedent(inspect.getsource(each))) for each in methods_named(method, subject)]
     return [node for tree in trees for node in ast.walk(tree)]
-
-
-@cache
-def _work_in(method: str, subject: Subject) -> int:
-    return sum(isinstance(node, ast.BinOp | ast.AugAssign) for node in nodes_in(method, subject))
 
 
 def is_unasked(node: ast.AST) -> bool:
@@ -175,8 +208,8 @@ class _Watching(ast.NodeTransformer):
     def visit_BinOp(self, node: ast.expr) -> ast.AST:
         if not any(isinstance(part, ast.Name) for part in ast.walk(node)):  # such as the 2 / 3 of a power
             return node
-        method = getattr(getattr(node, "func", None), "attr", "")
-        return _hook("_worked", node.lineno, self._text(node), method, self.generic_visit(node))
+        function = self._text(node.func) if isinstance(node, ast.Call) else ""
+        return _hook("_worked", node.lineno, self._text(node), function, self.generic_visit(node))
 
     visit_Call = visit_BinOp
 

@@ -50,7 +50,7 @@ def pages_in(folder):
 def _question(block, answer):
     *altered, call = [each.text for each in block.find_all("pre")]
     asked = block.find_all("p")[-2]
-    words = asked.text.rpartition(asked.code.text)[2]
+    words = "".join(each.text for each in asked.code.next_siblings)
     line, time = re.search(r"line (\d+)", words), re.search(r"the (\w+) time|time number (\d+)", words)
     return {
         "call": call,

@@ -74,6 +74,9 @@ def test_two_hundred_keys_are_what_the_code_gives_and_each_page_is_one_sheet(tmp
     pages = {name: page for folder in folders for name, page in pages_in(folder).items()}
     assert_sound(pages)
     assert len({"\n".join(page["lines"]) for page in pages.values()}) >= 200
+    recursive = next(page for page in pages.values() if "    x, y = net_force(forces[1:])" in page["lines"])
+    assert not any(question["time"] for question in recursive["questions"])
+    assert any("class MyBody:" in page["lines"] for page in pages.values())
     assert sheets_of_paper(folder / "pages.html" for folder in folders) == {"A4": len(pages), "Letter": len(pages)}
 
 
@@ -81,9 +84,9 @@ def test_the_fullest_page_of_each_size_of_type_is_one_sheet(tmp_path):
     wide = "m" * (PAGE_COLUMNS - 1)
     question = QuizQuestion(wide, "within", 10, 12, wide, "4", 10, wide)
     pages = [
-        QuizPage("f" * 30, "\n".join([wide] * (rows - 8)), [wide] * 2, [question] * 2) for rows in (20, 32, PAGE_ROWS)
+        QuizPage("f" * 30, "\n".join([wide] * (rows - 8)), [wide] * 2, [question] * 2) for rows in (20, 26, PAGE_ROWS)
     ]
-    assert [page.rows for page in pages] == [20, 32, PAGE_ROWS]
+    assert [page.rows for page in pages] == [20, 26, PAGE_ROWS]
     entries = [QuizEntry(Person([], "Long Name " * 20), Quiz("04_atan2", 1, "", page), None) for page in pages]
     (path := tmp_path / "pages.html").write_text(render("quiz_pages", title="", entries=entries), encoding="utf-8")
     assert sheets_of_paper([path]) == {"A4": 3, "Letter": 3}

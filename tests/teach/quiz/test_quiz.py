@@ -186,8 +186,14 @@ def test_each_member_of_a_group_has_their_own_page_and_mark(tmp_path):
 
 
 @pytest.mark.sweep
+def test_a_later_version_that_never_ends_does_not_hide_a_right_one(tmp_path):
+    page = only_page(tmp_path, BO, "def distance_between(a, b):\n    while True:\n        pass")
+    assert page["lines"][-1] == "    return hypot(a.x - b.x, a.y - b.y)"
+
+
+@pytest.mark.sweep
 def test_the_version_that_is_shown_is_a_right_one(tmp_path):
-    page = only_page(tmp_path, BO, "while False: pass", BO.replace("a.y - b.y", "a.y + b.y"))
+    page = only_page(tmp_path, BO, "# a second try", BO.replace("a.y - b.y", "a.y + b.y"))
     assert page["lines"][-1] == "    return hypot(a.x - b.x, a.y - b.y)"
 
 
