@@ -98,13 +98,13 @@ def _draft_all(papers: list[Paper], folder: ResultsFolder, options: Options) -> 
     if not papers:
         return []
     require_isolation(options.isolated, "No quiz was made")
-    term = folder.term
+    term, files = folder.term, (folder.out / SUBMISSIONS).resolve()
 
     def draft(paper: Paper, worker: Worker) -> Quiz:
         taken = term.quizzes.get((paper.person, paper.sheet))
         version = taken.quiz.version + bool(taken.quiz.page) if taken else 1
         seed = f"{term.policy.seed} {paper.sheet.topic} {paper.person.handles[0].text} {version}"
-        quiz = _quiz_on(paper, folder, worker, seed)
+        quiz = _quiz_on(paper, files, folder.course, worker, seed)
         return replace(quiz, version=version, id=taken.quiz.id if taken else 0)
 
     with workers_for(papers, folder.course, Limits(options.isolated)) as workers:
@@ -123,14 +123,14 @@ def _right_answers(paper: Paper, course: Course, rng: Random) -> list[Answer]:
     return sorted(answers, key=lambda each: not ASSIGNMENT.search(each.attempt.verdict.results[each.exercise].code))
 
 
-def _quiz_on(paper: Paper, folder: ResultsFolder, worker: Worker, seed: str) -> Quiz:
+def _quiz_on(paper: Paper, files: Path, course: Course, worker: Worker, seed: str) -> Quiz:
     def about(attempt: Attempt, page: QuizPage | None, reason: str = "") -> Quiz:
         member = paper.person.handles[0].text if attempt.is_shared else ""
         return Quiz(paper.sheet, attempt.submission.id, member, page, reason)
 
-    course, reasons = folder.course, []
+    reasons = []
     for name, attempt in _right_answers(paper, course, Random(seed)):
-        path = folder.out / SUBMISSIONS / attempt.submission.file
+        path = files / attempt.submission.file
         if not path.is_file():
             reasons.append(NO_FILE)
             continue
