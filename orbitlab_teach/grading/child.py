@@ -17,7 +17,7 @@ from typing import BinaryIO
 from ..checks.subject import Subject
 from . import isolation
 from .cells import nothing
-from .messages import Done, Ready
+from .messages import Done, Found, Ready
 from .student_notebook import StudentNotebook
 
 NOT_NEEDED = ["check", "predict", "sketch"]  # these, and subject.child.skipped, become functions that do nothing
@@ -33,6 +33,8 @@ def work(subject: Subject, from_parent: BinaryIO, to_parent: BinaryIO) -> None:
         os.environ.pop(variable, None)
     notebook.say(Ready(os.getpid()))
     _silence()
+    for found in notebook.job.errand(subject) if notebook.job.errand else ():
+        notebook.say(Found(found))
     notebook.run()
     notebook.say(Done())
     notebook.diagnose(pickle.load(from_parent))

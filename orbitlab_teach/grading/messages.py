@@ -4,10 +4,12 @@ The parent is trusted, so what it sends is pickled. The child runs a student's c
 """
 
 import json
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from ..checks.subject import Subject
 from ..checks.wording import Case
 from ..checks.written import Cell
 
@@ -35,6 +37,7 @@ class Job:
     skipped_statements: set[int]  # which hung or crashed in an earlier run
     skipped_tries: set[Try]  # which hung, crashed or were slow in an earlier run
     only_needed: bool  # leave out the statements that no answer depends on
+    errand: Callable[[Subject], Iterable[dict]] | None = None  # done first. Each thing that it yields is sent as Found.
 
 
 class Reply(StrEnum):
@@ -131,7 +134,14 @@ class Traced:
     path: list  # a ScenePath if the child is honest, and empty if there is nothing to see
 
 
-Message = Ready | Starting | Failed | Trying | Observed | AnswerSyntaxError | Note | Done | Diagnosed | Traced
+@dataclass(frozen=True)
+class Found:
+    """By a job's errand."""
+
+    fields: dict
+
+
+Message = Ready | Starting | Failed | Trying | Observed | AnswerSyntaxError | Note | Done | Diagnosed | Traced | Found
 KINDS = {kind.__name__: kind for kind in Message.__args__}
 
 

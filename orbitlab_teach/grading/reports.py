@@ -39,11 +39,18 @@ def tables(term: Term) -> dict[str, bytes]:
             line = paper.in_full.lines[name]
             scores.append([*who, name, number(line.points), number(line.most), result.status, result.mistake or ""])
 
-    totals = [["student", *term.sheets, "total", "max_total", "percent", "dropped", "unfinished", "lms_id"]]
+    columns = [*term.sheets, *(f"quiz_{sheet}" for sheet in term.quizzed)]
+    totals = [["student", *columns, "total", "max_total", "percent", "dropped", "unfinished", "lms_id"]]
     for student in term.students:
         own = {paper.sheet: paper.total for paper in student.papers}
         percent = round(100 * student.total / student.most, 2) if student.most else None
-        numbers = [*map(own.get, term.sheets), student.total, student.most, percent]
+        numbers = [
+            *map(own.get, term.sheets),
+            *map(student.quiz_points, term.quizzed),
+            student.total,
+            student.most,
+            percent,
+        ]
         ids = [paper.best.submission.lms_id for paper in student.papers if not paper.best.is_shared]
         words = [" ".join(student.dropped), student.unfinished, _text(next(filter(None, reversed(ids)), ""))]
         totals.append([as_cell(student.person.name), *map(number, numbers), *words])

@@ -4,11 +4,12 @@ import json
 import os
 import queue
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sized
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
+from typing import Any
 
 from _orbitlab_base.progress import Progress
 
@@ -55,7 +56,7 @@ class Graded:
 
 
 @contextmanager
-def workers_for(files: list[File], course: Course, limits: Limits) -> Iterator[list[Worker]]:
+def workers_for(files: Sized, course: Course, limits: Limits) -> Iterator[list[Worker]]:
     """They take a second to start, which the caller can spend on something else."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     workers = [Worker(limits, course.subject.address) for _ in range(min(limits.workers or cores, len(files)))]
@@ -66,31 +67,41 @@ def workers_for(files: list[File], course: Course, limits: Limits) -> Iterator[l
             worker.close()
 
 
-def score_all(files: list[File], course: Course, seed: int, workers: list[Worker]) -> list[Graded]:
-    """A file that a time limit may have cost a point is graded again, alone."""
+def side_by_side(work: Callable[[Any, Worker], Any], items: list[Any], workers: list[Worker], title: str) -> list[Any]:
+    """What `work` gives for each item, with whichever worker is idle."""
     idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
     for worker in workers:
         idle.put(worker)
-    self_test = SelfTest(course.subject, seed)
 
-    def with_a_worker(file: File) -> Graded:
+    def with_a_worker(item: Any) -> Any:
         worker = idle.get()
         try:
-            return _score(file, course, worker, self_test)
+            return work(item, worker)
         finally:
             idle.put(worker)
 
-    found: list[Graded] = []
+    found = []
     pool = ThreadPoolExecutor(len(workers))
     try:
-        with Progress("Grading") as progress:
-            for graded in pool.map(with_a_worker, files):
-                found.append(graded)
-                progress.update(len(found) / len(files))
-            for k in [k for k, graded in enumerate(found) if graded.timed_out]:
-                found[k] = max(found[k], with_a_worker(files[k]), key=_points)
+        with Progress(title) as progress:
+            for each in pool.map(with_a_worker, items):
+                found.append(each)
+                progress.update(len(found) / len(items))
     finally:
         pool.shutdown(cancel_futures=True)
+    return found
+
+
+def score_all(files: list[File], course: Course, seed: int, workers: list[Worker]) -> list[Graded]:
+    """A file that a time limit may have cost a point is graded again, alone."""
+    self_test = SelfTest(course.subject, seed)
+
+    def score(file: File, worker: Worker) -> Graded:
+        return _score(file, course, worker, self_test)
+
+    found = side_by_side(score, files, workers, "Grading")
+    for k in [k for k, graded in enumerate(found) if graded.timed_out]:
+        found[k] = max(found[k], score(files[k], workers[0]), key=_points)
     return found
 
 
