@@ -4,11 +4,13 @@ The parent is trusted, so what it sends is pickled. The child runs a student's c
 """
 
 import json
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 from ..checks.short_questions import ShortQuestion
+from ..checks.subject import Subject
 from ..checks.wording import Case
 from ..checks.written import Cell
 
@@ -37,6 +39,7 @@ class Job:
     skipped_tries: set[Try]  # which hung, crashed or were slow in an earlier run
     only_needed: bool  # leave out the statements that no answer depends on
     questions: dict[str, ShortQuestion] = field(default_factory=dict)  # the sheet's, by name, without their answers
+    errand: Callable[[Subject], Iterable[dict]] | None = None  # done first. Each thing that it yields is sent as Found.
 
 
 class Reply(StrEnum):
@@ -140,8 +143,26 @@ class Traced:
     path: list  # a ScenePath if the child is honest, and empty if there is nothing to see
 
 
+@dataclass(frozen=True)
+class Found:
+    """By a job's errand."""
+
+    fields: dict
+
+
 Message = (
-    Ready | Starting | Failed | Trying | Observed | AnswerSyntaxError | Note | Answered | Done | Diagnosed | Traced
+    Ready
+    | Starting
+    | Failed
+    | Trying
+    | Observed
+    | AnswerSyntaxError
+    | Note
+    | Answered
+    | Done
+    | Diagnosed
+    | Traced
+    | Found
 )
 KINDS = {kind.__name__: kind for kind in Message.__args__}
 
