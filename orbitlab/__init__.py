@@ -13,7 +13,7 @@ from .units import G
 
 if TYPE_CHECKING:
     from . import collisions, mars, measure, observations
-    from .checks import check, checked, my_data, my_progress, predict, sketch
+    from .checks import check, checked, hand_in, my_data, my_progress, predict, sketch
     from .checks.misses import play_misses
     from .engine import Burn, simulate
     from .view.animating import animate, animate_text, explore, play
@@ -30,6 +30,7 @@ _ON_DEMAND = {
     "sandbox": ".view.sandbox.editor",
     "check": ".checks",
     "checked": ".checks",
+    "hand_in": ".checks",
     "my_data": ".checks",
     "my_progress": ".checks",
     "simulate": ".engine",
@@ -67,6 +68,7 @@ __all__ = [
     "checked",
     "my_progress",
     "my_data",
+    "hand_in",
     "load",
     "save",
     "export",

@@ -30,6 +30,7 @@ __all__ = [
     "checked",
     "close_enough",
     "exercise",
+    "hand_in",
     "my_data",
     "my_progress",
     "plotted",
@@ -74,6 +75,13 @@ def sketch(name: str, question: str = "", scene: Any = None, beliefs: Sequence[S
 def my_data(name: str, student_id: str) -> Any:
     """The observations that go with your id, for the project whose answer has this name."""
     return personal.my_data(GRAVITY, name, student_id)
+
+
+def hand_in(*sheets: str | int) -> Any:
+    """Make one zip of your saved sheets. It is for those that you name, or else for the one that you saved last."""
+    from orbitlab_teach import handing_in  # which reads notebooks as the grader does
+
+    return handing_in.hand_in(GRAVITY, sheets)
 
 
 def my_progress() -> progress.Progress:

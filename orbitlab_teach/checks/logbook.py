@@ -9,10 +9,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
+from secrets import token_hex
 from typing import Any
 
 from ..ipython_cells import parse
 from ..places import LOGBOOK, course_folder
+from .beliefs import was_told
 from .leftovers import bound_by
 
 # By exercise, the digest of each version whose latest verdict was right, and the digest of each helper that it used.
@@ -47,6 +49,29 @@ def first_sketches(folder: Path) -> dict[str, str]:
     return {entry["name"]: entry["drawing"] for entry in reversed(_entries(folder, "sketch"))}
 
 
+def first_tries(folder: Path) -> dict[str, Any]:
+    """The fields of a Beliefs, not yet validated."""
+    if not (copies := _entries(folder, "copy")):
+        copies = [{"kind": "copy", "id": token_hex(8)}]
+        _append(copies[0], folder)
+    sketches = _told_firsts(_entries(folder, "sketch"), "drawing")
+    nearest = _told_firsts(_entries(folder, "sketch"), "nearest")
+    tried = [entry for entry in _entries(folder, "verdict") if entry.get("status") != "not attempted"]
+    return {
+        "copy": copies[0].get("id"),
+        "picks": _told_firsts(_entries(folder, "pick"), "choice"),
+        "drawings": sketches,
+        "nearest": {name: near[0] for name, near in nearest.items() if isinstance(near, list) and len(near) == 1},
+        "verdicts": _told_firsts(tried, "status"),
+    }
+
+
+def _told_firsts(entries: list[dict[str, Any]], field: str) -> dict[str, Any]:
+    """A first try that was made before the notice is left out, and no later one stands in for it."""
+    firsts = {str(entry.get("name")): entry for entry in reversed(entries)}
+    return {name: entry.get(field) for name, entry in firsts.items() if entry.get("told") is True}
+
+
 def right_answers(folder: Path) -> RightAnswers:
     latest = {(entry["name"], entry["code"]): entry for entry in _entries(folder, "verdict")}
     right: RightAnswers = {}
@@ -78,7 +103,12 @@ def versions_of(name: str, cells: Iterable[str]) -> list[str]:
 
 
 def _add(entry: dict[str, Any]) -> None:
-    if top := course_folder(Path.cwd()):
+    here = Path.cwd()
+    _append(entry | {"told": True} if was_told(entry["name"], here) else entry, here)
+
+
+def _append(entry: dict[str, Any], folder: Path) -> None:
+    if top := course_folder(folder):
         with suppress(OSError), open(top / LOGBOOK, "a", encoding="utf-8") as file:
             file.write(json.dumps(entry) + "\n")
             return
