@@ -60,6 +60,7 @@ def record_batch(ledger: Ledger, batch: list[Arrival], in_hand: Sheets) -> tuple
                 late = old.late if new.late is None else new.late
                 new = replace(new, id=old.id, time=old.time, late=late, batches=[*old.batches, number])
                 new.sheets = old.sheets or new.sheets
+                new.beliefs = [*old.beliefs, *(each for each in new.beliefs if each not in old.beliefs)]
             if path:
                 ledger.keep_file(path, new.file)
             earlier = facts.verdicts.get(old.work if old else new.work, [])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from math import log
 from statistics import median
@@ -13,6 +13,7 @@ from .folder_names import holds_a_class, is_paperwork, is_place, personal, stem
 from .grouping import grouped
 from .intake import File
 from .lms_names import Reading, around_date, is_a_group, letters, readings
+from .manifest import ZIP
 
 FEW = 32  # a number below this is more likely a day or a version than the id of a Canvas file
 SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".numbers")
@@ -40,7 +41,30 @@ class Clues:
 
 
 def identify(files: list[File], clues: Clues) -> dict[File, Submission]:
-    """Files that are nobody's, such as a class list, are left out."""
+    """Files that are nobody's, such as a class list, are left out.
+
+    A zip from hand_in() is named as one file, since the names inside it say nothing of whose it is.
+    """
+    sent = grouped(files, lambda file: file.hand_in or file)
+    outer = {each: replace(inner[0], parts=each.parts) for each, inner in sent.items()}
+    found, named = _identify(list(outer.values()), clues), {}
+    for file in files:
+        submission = found.get(outer[file.hand_in or file])
+        if submission and file.hand_in:
+            name = submission.name if submission.lms else _without_the_zips_name(submission.name)
+            named[file] = replace(submission, name=name, parts=list(file.parts), zip_parts=len(file.hand_in.parts))
+        elif submission:
+            named[file] = submission
+    return named
+
+
+def _without_the_zips_name(name: str) -> str:
+    """The student in "ann_handin"."""
+    rest = re.sub(rf"(?i)[-_ ]*(?<![^\W_]){stem(ZIP)}(?![^\W_])", "", name).strip("-_ ")
+    return rest if any(not word.isdecimal() for word in personal(rest)) else name
+
+
+def _identify(files: list[File], clues: Clues) -> dict[File, Submission]:
     if clues.level:
         depths = {file: min(clues.level, len(file.parts)) - 1 for file in files}
     else:
@@ -225,7 +249,7 @@ def require_one_student(copies: list[Submission], sheet: PageId, level: int | No
         return list(filter(is_place, copy.parts[: copy.depth]))
 
     def inner_name(copy: Submission) -> str:
-        names = (_name_at(copy.parts, k) for k in range(copy.depth + 1, len(copy.parts)))
+        names = (_name_at(copy.parts, k) for k in range(copy.depth + 1, copy.zip_parts or len(copy.parts)))
         return next((name for name in names if personal(name, [sheet.topic]) - personal(copy.name)), "")
 
     for one, other in combinations(copies, 2):

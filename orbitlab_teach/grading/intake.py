@@ -10,7 +10,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from uuid import uuid4
 
+from . import manifest
+from .grouping import grouped
 from .lms_names import readings
+from .manifest import Manifest
 
 MAX_FILE = 120_000_000
 MAX_TOTAL = 4_000_000_000
@@ -24,10 +27,19 @@ BROKEN_ZIP = (zipfile.BadZipFile, RuntimeError, NotImplementedError, EOFError, z
 
 
 @dataclass(frozen=True)
+class HandIn:
+    """A zip that hand_in() made."""
+
+    parts: tuple[str, ...]  # its path in the batch
+    manifest: Manifest
+
+
+@dataclass(frozen=True)
 class File:
     parts: tuple[str, ...]  # its path in the batch, through any zips
     stored: Path | None = None
     problem: str = ""
+    hand_in: HandIn | None = None  # the one that it came in
 
     @property
     def label(self) -> str:
@@ -144,7 +156,33 @@ def collect(source: Path, work: Path, skip: Path | None = None) -> list[File]:
         raise ValueError(f"There are no submissions in {source}.")
     # One student's own folder or zip, taken out of a download, still says whose it is.
     own = (source.resolve().name,) if readings(source.resolve().name) and files[0].stored != source else ()
-    return [replace(file, parts=tuple(map(_composed, own + file.parts))) for file in files]
+    files = [replace(file, parts=tuple(map(_composed, own + file.parts))) for file in files]
+    return _with_hand_ins(files, _composed(source.resolve().name))
+
+
+def _with_hand_ins(files: list[File], source: str) -> list[File]:
+    """Each file that a manifest lists is given its zip. A manifest is nobody's work, and is never kept."""
+    by_path = grouped(files, lambda file: file.parts)
+    becomes: dict[File, File | None] = {}
+    for file in files:
+        if file.parts[-1] != manifest.FILE or not file.stored:
+            continue
+        folder, listed = file.parts[:-1], manifest.read(file.stored)
+        paths = [tuple(name.split("/")) for name in listed.files] if listed else []
+        members = [member for path in paths for member in by_path.get(folder + path, []) if member not in becomes]
+        if not listed or not members:
+            becomes[file] = File(file.parts, problem="It is damaged, or the sheets that it lists are missing.")
+            continue
+        hand_in = HandIn(_as_a_zip(folder or (source,)), listed)
+        becomes[file] = None
+        for member in members:
+            becomes[member] = replace(member, parts=hand_in.parts + member.parts[len(folder) :], hand_in=hand_in)
+    return [new for file in files if (new := becomes.get(file, file))]
+
+
+def _as_a_zip(parts: tuple[str, ...]) -> tuple[str, ...]:
+    """One that has been unzipped, as some browsers do unasked, is taken for the zip that it was."""
+    return parts if parts[-1].lower().endswith(".zip") else (*parts, manifest.ZIP)
 
 
 def _composed(name: str) -> str:
