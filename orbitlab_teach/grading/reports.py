@@ -11,6 +11,7 @@ from _orbitlab_base.tables import as_cell, as_csv
 
 from ..checks.stills import drawn
 from ..html import render
+from .class_beliefs import class_beliefs
 from .feedback import page_of
 from .figures import PASTED
 from .flags import Todo
@@ -60,6 +61,7 @@ def report(term: Term, remarks: list[str], todos: list[Todo]) -> str:
         term=term,
         pages={student.person.name: page_of(student.person.name) for student in term.students},
         sheets=[_summary(by_sheet[sheet]) for sheet in sorted(by_sheet)],
+        beliefs=class_beliefs(term),
         without_pictures=partial(PASTED.sub, "(a picture)"),
     )
 
