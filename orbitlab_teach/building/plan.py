@@ -16,7 +16,7 @@ from ..checks.key import FORMAT, Key, Sheet, questions_in
 from ..checks.subject import Subject
 from ..editions import digest, edition, text_digest
 from ..grading.copies import signature
-from . import code, sketches
+from . import beliefs, code, sketches
 from .built import fingerprint
 from .history import History, entry_for, for_the_key, ids_for
 from .notebooks import ONLY_FOR, PlannedCell, marking_guides, only_for, plan_lesson, plan_sheet
@@ -46,6 +46,7 @@ class Plan:
             see=source.settings.get("see", {}),
             online=source.settings.get("online", {}),
             common=source.common,
+            collects_beliefs=beliefs.are_collected(source),
         )
         self.course = Course(self.key, subject)
         self.points: dict[str, int] = {}
@@ -67,6 +68,8 @@ class Plan:
     def _add_lesson(self, lesson: Lesson) -> None:
         self._declare(lesson, lesson.cells)
         cells = plan_lesson(lesson, self.references, self.points, self.course.subject.package)
+        if self.key.collects_beliefs:
+            beliefs.add_notice(cells)
         steps = [cell for cell in cells if cell.exercise]
         for name, solution in map(code.solution_in, filter(code.is_exercise, lesson.cells)):
             self.key.exercises[name]["answer"] = code.without_markers(solution)
@@ -82,6 +85,9 @@ class Plan:
         cells = plan_sheet(lesson, self.references, self.points, self.course.subject.package)
         if not any(cell.exercise for cell in cells):
             raise SourceError(lesson.sheet[0].place(), "A sheet needs at least one @exercise.")
+        if self.key.collects_beliefs:
+            beliefs.add_notice(cells)
+            beliefs.add_how_to_hand_in(cells, self.course.subject.package, lesson.name)
         id_prefix = f"s{lesson.number:02}"
         solved = self._add_notebook("solutions", lesson.id, cells, id_prefix)
         blank = self._add_notebook("exercises", lesson.id, cells, id_prefix)

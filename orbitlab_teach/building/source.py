@@ -99,6 +99,9 @@ class Source:
         if not re.fullmatch(r"\w[\w .-]*", self.settings["name"]):
             raise SourceError(self._place_of(self.settings["name"]), "The name must be fit for a folder.")
 
+        if stray := [part for part, names in self.settings["parts"].items() if not isinstance(names, list)]:
+            cure = "If it is a setting, put it above the first line that is in [brackets]."
+            raise SourceError(f"course/{SETTINGS}", f"{stray[0]} is under [parts], and is no list of lessons. {cure}")
         listed = [(self.settings["start"], "")]
         listed += [(name, part) for part, names in self.settings["parts"].items() for name in names]
         self.lessons: list[Lesson] = []

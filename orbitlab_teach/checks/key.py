@@ -131,6 +131,7 @@ class Key:
     handed_out: dict[str, Program] = field(default_factory=dict)  # by file: the code that students' checks run
     programs: dict[str, Program] = field(default_factory=dict)  # by file: the code that declares its exercises
     common: dict[str, str] = field(default_factory=dict)  # the text of each file in course/common/
+    collects_beliefs: bool = False  # does hand_in() include a student's first tries?
     edited: float = 0  # only in a handout: when its source last changed, in seconds since 1970
 
     @classmethod
@@ -147,7 +148,10 @@ class Key:
 
     def as_public_json(self, exercises: dict[str, ExerciseEntry], edited: float) -> dict[str, Any]:
         whole = self.as_json()
-        return {name: whole[name] for name in PUBLIC} | {"exercises": exercises, "edited": edited}
+        return {name: whole[name] for name in (*PUBLIC, "collects_beliefs")} | {
+            "exercises": exercises,
+            "edited": edited,
+        }
 
     @property
     def projects(self) -> set[PageId]:

@@ -15,7 +15,7 @@ from _orbitlab_base import validation
 from ..checks import courses
 from ..checks.courses import Course
 from ..places import COMMAND, PageId
-from . import arrivals, isolation
+from . import arrivals, hand_ins, isolation
 from .arrivals import Arrival
 from .facts import SET, Submission
 from .feedback import page_of
@@ -142,9 +142,11 @@ def _grade_batch(
         known=frozenset().union(*known, *(spellings(listing.name) for listing in listings)),
     )
     named = identify(files, clues)
-    _require_no_namesakes(named, [paper for paper in term.papers if paper.person not in forgotten], clues)
     if paperwork := [file.label for file in files if file not in named]:
         folder.remarks.append(f"Not taken for anyone's work: {', '.join(paperwork[:20])}.")
+    named, remarks = hand_ins.to_grade(named, clues, course, list(map(course.require_sheet, options.sheets)))
+    folder.remarks += remarks
+    _require_no_namesakes(named, [paper for paper in term.papers if paper.person not in forgotten], clues)
 
     seed = (term.policy.seed or seed_of(list(named))) if options.seed is None else options.seed
     batch = Batch([], {}, seed)
@@ -169,7 +171,8 @@ def _require_no_namesakes(named: dict[File, Submission], papers: list[Paper], cl
 
 def _require_own_course(files: list[File], course: Course) -> None:
     """Stop if these are an instructor's own sheets, which the built-in course would grade wrongly."""
-    named = Counter(peek(file.stored, file.parts[-1]).course for file in files if file.is_work)
+    one_from_each_zip = {file.hand_in or file: file for file in files if file.is_work}.values()
+    named = Counter(peek(file.stored, file.parts[-1]).course for file in one_from_each_zip)
     for name, count in named.items():
         is_another_course = name not in ("", course.name) and name != courses.built_in(course.subject).name
         if is_another_course and count > named.total() / 2:

@@ -20,7 +20,7 @@ from .cells import nothing
 from .messages import Done, Ready
 from .student_notebook import StudentNotebook
 
-NOT_NEEDED = ["check", "predict", "sketch"]  # these, and subject.child.skipped, become functions that do nothing
+NOT_NEEDED = ["check", "predict", "sketch", "hand_in"]  # these, and subject.child.skipped, are made to do nothing
 CPU_SECONDS = 600  # a last resort, since the parent stops a child far sooner
 
 

@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ..checks.beliefs import Beliefs
 from ..checks.key import Question
 from ..checks.result import Result
 from ..places import PageId
@@ -33,6 +34,8 @@ class Submission:
     sheets: list[PageId] = field(default_factory=list)  # those of the assignment that it came in for
     batches: list[int] = field(default_factory=list)  # each that it has come in
     time: float = 0  # of the first of those
+    zip_parts: int = 0  # how many of its parts lead to the zip from hand_in() that it came in, if any
+    beliefs: list[Beliefs] = field(default_factory=list)  # those that came in that zip, each time
     id: int = 0
 
     @property

@@ -4,6 +4,7 @@ import json
 import re
 import zipfile
 from collections import Counter
+from io import BytesIO
 from pathlib import Path
 
 from _orbitlab_base.files import replacing
@@ -67,7 +68,8 @@ def write_zip(path: Path, term: Term, pages: Pages) -> list[Todo]:
             papers = _papers_for(own, papers_of[author], policy.latest)
             is_notebook = name.endswith(".ipynb")
             page = pages.page(papers, "feedback_in_notebook" if is_notebook else "feedback", asked=policy.latest)
-            archive.writestr(name, _as_notebook(page) if is_notebook else page.encode(errors="replace"))
+            content = _as_notebook(page) if is_notebook else page.encode(errors="replace")
+            archive.writestr(name, _as_zip(content) if name.endswith(".zip") else content)
     return left_out
 
 
@@ -85,15 +87,22 @@ def _name_in_the_lms(files: list[Submission]) -> str:
     latest = max(files, key=lambda each: (each.attachment, bool(each.lms), each.id), default=None)
     if latest and latest.attachment:
         # Canvas takes the first two numbers for the user and a file of their latest submission. It then shows the
-        # page under that file's name, so a page that answers a notebook has to be one.
+        # page under that file's name, so a page that answers a notebook has to be one, and likewise a zip.
         name = re.sub(r"[^a-z]", "", latest.name.lower()) or "student"
-        suffix = ".ipynb" if latest.parts[latest.depth].lower().endswith(".ipynb") else ".html"
+        ending = Path(latest.parts[latest.depth]).suffix.lower()
+        suffix = ending if ending in (".ipynb", ".zip") else ".html"
         return f"{name}_{latest.lms_id}_{latest.attachment}_feedback{suffix}"
     if latest and latest.lms == "moodle" and latest.lms_id:
         # Moodle reads the number as it wrote it in the download: for group work, that is the group's.
         name = re.sub(r"[_/\\]", " ", latest.name).lstrip(".~")
         return f"{name}_{latest.lms_id}_assignsubmission_file/feedback.html"
     return ""
+
+
+def _as_zip(page: str | bytes) -> bytes:
+    with zipfile.ZipFile(data := BytesIO(), "w") as archive:
+        archive.writestr(zipfile.ZipInfo("feedback.html"), page)
+    return data.getvalue()
 
 
 def _as_notebook(html: str) -> str:
