@@ -20,7 +20,7 @@ from ..course_files import FILES, digest_of
 from ..editions import digest, edition, text_digest
 from ..grading.copies import signature
 from ..places import EXAMS, KEY, PageId
-from . import code, questions, sketches
+from . import beliefs, code, questions, sketches
 from .built import fingerprint
 from .files import pages_naming, read_files
 from .history import Entry, History, entry_for, for_the_key, ids_for
@@ -62,6 +62,7 @@ class Plan:
             files={name: digest_of(content) for name, content in self.files.items()},
             named_by=pages_naming(self.files, source),
             held_back=[page.id for page in source.held_back],
+            collects_beliefs=beliefs.are_collected(source),
         )
         check_links(source, self.files)
         self.course = Course(self.key, subject, root / KEY)
@@ -89,6 +90,8 @@ class Plan:
     def _add_lesson(self, lesson: Lesson) -> None:
         self._declare(lesson, lesson.cells)
         cells = plan_lesson(lesson, self.references, self.points, self.course.subject.package)
+        if self.key.collects_beliefs:
+            beliefs.add_notice(cells)
         steps = [cell for cell in cells if cell.exercise]
         for name, solution in map(code.solution_in, filter(code.is_exercise, lesson.cells)):
             self.key.exercises[name]["answer"] = code.without_markers(solution)
@@ -106,6 +109,9 @@ class Plan:
         if not (points := {name: self.points[name] for name in answered if self.points[name]}):
             advice = "A sheet needs at least one @exercise, or a numeric or a choice question with points."
             raise SourceError(lesson.sheet[0].place(), advice)
+        if self.key.collects_beliefs and not lesson.is_exam:
+            beliefs.add_notice(cells)
+            beliefs.add_how_to_hand_in(cells, self.course.subject.package, lesson.name)
         id_prefix = f"s{lesson.number:02}"
         solved = self._add_notebook("solutions", lesson, cells, id_prefix)
         if lesson.is_exam:

@@ -12,7 +12,7 @@ from .short_questions import ShortQuestion
 FORMAT = 1
 PUBLIC = (
     *("format", "name", "headings", "lessons", "see", "predictions", "revealed", "sheets", "handed_out", "sketches"),
-    *("exercises", "short_questions", "files", "edited"),
+    *("exercises", "short_questions", "files", "collects_beliefs", "edited"),
 )
 QUESTION_HEADING = re.compile(r"^## +(?:\d+\. +)?(.*?) *\((\d+) points?\) *$", re.M)
 
@@ -143,6 +143,7 @@ class Key:
     files: dict[str, str] = field(default_factory=dict)  # the digest of each in course/files/
     named_by: dict[str, list[PageId]] = field(default_factory=dict)  # for each of those files that any page names
     held_back: list[PageId] = field(default_factory=list)  # the pages that are not in the term's handout
+    collects_beliefs: bool = False  # does hand_in() include a student's first tries?
     edited: float = 0  # only in a handout: when its source last changed, in seconds since 1970
 
     @classmethod
