@@ -32,8 +32,12 @@ class Prediction:
     is_revealed: bool = False  # does the lesson go on to show the answer? A question from an earlier one has no reveal.
     picked: str = ""  # the student's choice, if they have made one
 
+    @property
+    def lettered(self) -> dict[str, Option]:
+        return dict(zip(ascii_uppercase, self.options, strict=False))
+
     def __repr__(self) -> str:
-        lines = [f"  {letter}. {option.choice}" for letter, option in zip(ascii_uppercase, self.options, strict=False)]
+        lines = [f"  {letter}. {option.choice}" for letter, option in self.lettered.items()]
         return "\n".join([f"Predict: {self.question}", *lines])
 
     def _repr_html_(self) -> str:
@@ -86,4 +90,6 @@ def declared(name: str, question: str, options: Sequence[Sequence[str]]) -> Pred
             raise ValueError(f'Write each option as ("right" or "wrong", the choice, the reply), not {option!r}.')
     if not question or len(options) < 2 or [option[0] for option in options].count("right") != 1:
         raise ValueError("A prediction needs a question and two or more options, exactly one of which is right.")
+    if len(options) > len(ascii_uppercase):
+        raise ValueError("A prediction's options are lettered from A to Z, so it can have 26 at most.")
     return Prediction(name, question, [Option(*option) for option in options])

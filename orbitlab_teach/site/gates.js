@@ -30,7 +30,7 @@ function followLink(opensItsOwn) {
 
 for (const gate of gates) {
   gate.addEventListener("click", ({ target }) => {
-    if (!target.matches("input, button") || target.closest(".orbitlab-player")) return;
+    if (!target.matches("input, button") || target.closest(".orbitlab-player, .enlarge")) return;
     open(target.value === "all" ? gates : [gate]);
     remember();
   });

@@ -72,3 +72,31 @@ def test_a_pick_that_no_kernel_heard_is_not_undone_by_running_its_cell(notebook)
     notebook.run(0)
     notebook.expect("'beyond the reach' in predict('cannon').picked", "True")
     expect_pick(notebook, "beyond the reach")
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize(("width", "height", "smallest_type"), [(1920, 1080, 60), (1024, 768, 36)])
+def test_in_full_screen_a_prediction_is_large_shows_no_pick_and_shields_the_notebook(lab, width, height, smallest_type):
+    size = {"width": width, "height": height}
+    with lab.scratch("from orbitlab import predict\npredict('cannon')", "6 * 7", viewport=size) as notebook:
+        page, form, cells = notebook.page, notebook.run(0).locator("form"), notebook.sources()
+        pick(notebook, CHOICE)
+        form.locator("summary:visible").click()
+        page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+        eventually(form.bounding_box, {"x": 0, "y": 0} | size)
+        eventually(lambda: form.evaluate("form => parseFloat(getComputedStyle(form).fontSize)") >= smallest_type)
+        assert form.evaluate("form => form.scrollHeight") == height
+        expect(form.locator("label b")).to_have_text(["A.", "B.", "C.", "D."])
+        expect(form.locator("input:visible, details:visible")).to_have_count(0)
+
+        form.get_by_text("beyond the reach").click(force=True)
+        for key in ("x", "Tab", "d", "d", "ArrowDown", "m", "Escape"):
+            page.keyboard.press(key)
+        expect(page.locator(":fullscreen")).to_have_count(0)
+        assert notebook.sources() == cells
+        expect_pick(notebook, CHOICE)
+        for words, count in [("Full screen", 1), ("Close", 0)]:
+            form.get_by_role("button", name=words).click()
+            expect(page.locator("form:fullscreen")).to_have_count(count)
+        assert notebook.errors == []
