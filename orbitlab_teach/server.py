@@ -1,4 +1,4 @@
-"""Starts JupyterLab on the student's working copy."""
+"""Starts JupyterLab on a student's working copy, or on an author's course."""
 
 import os
 import subprocess
@@ -9,12 +9,15 @@ from typing import Any
 from jupyter_server.serverapp import ServerApp
 from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
 from jupyterlab.labapp import LabApp
+from jupytext import TextFileContentsManager
+from tornado.web import HTTPError
 
 from _orbitlab_base.shell import WIDGET
 
 from .checks.predictions import show_picks
 from .checks.subject import Subject
-from .places import COMMAND
+from .pasting import keep_pictures
+from .places import COMMAND, has_source
 from .working_copy import drop_widgets, first_lesson
 
 STILL = "*This is a saved still. To bring it to life, run the cells from the top down to this one.*"
@@ -26,6 +29,20 @@ class PromptConnection(ZMQChannelsWebsocketConnection):
     def connect(self) -> Any:
         self.websocket_handler.set_nodelay(True)
         return super().connect()
+
+
+class AuthorsFiles(TextFileContentsManager):
+    """Jupytext drops a notebook's attachments before any pre-save hook is called, so they are taken out here."""
+
+    def save(self, model: dict[str, Any], path: str = "") -> dict[str, Any]:
+        file = Path(self._get_os_path(path.strip("/")))
+        is_source = file.suffix == ".md" and file.parent.name == "course" and has_source(file.parents[1])
+        if is_source and model.get("type") == "notebook":
+            try:
+                keep_pictures(model.get("content", {}), file)
+            except (OSError, ValueError) as error:
+                raise HTTPError(500, "A pasted picture could not be kept, so nothing was saved. %s", error) from None
+        return super().save(model, path)
 
 
 def before_saving(
@@ -65,10 +82,19 @@ def check_options(options: list[str]) -> None:
             raise ValueError(f"There is no option {option}. See `{COMMAND} --help`.")
 
 
-def serve(subject: Subject, copy: Path, jupyter_options: list[str]) -> None:
+def edit(subject: Subject, root: Path, jupyter_options: list[str]) -> None:
+    check_options(jupyter_options)
+    if not has_source(root):
+        raise ValueError(f"{root} has no course to edit. Give the folder that `orbitlab new` made.")
+    serve(subject, root, jupyter_options, opening="course")
+
+
+def serve(subject: Subject, copy: Path, jupyter_options: list[str], opening: str = "") -> None:
     subprocess.Popen([sys.executable, "-c", subject.warm_up], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    notebook = first_lesson(copy)
-    options = [f"--ServerApp.root_dir={copy}", *options_for(subject), f"--LabApp.default_url=/lab/tree/{notebook}"]
+    opening = opening or first_lesson(copy)
+    options = [f"--ServerApp.root_dir={copy}", *options_for(subject), f"--LabApp.default_url=/lab/tree/{opening}"]
+    if has_source(copy):
+        options.append(f"--ServerApp.contents_manager_class={__name__}.AuthorsFiles")
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in most containers
         options.append("--allow-root")
     LabApp.launch_instance(options + jupyter_options)
