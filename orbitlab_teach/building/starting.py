@@ -2,13 +2,17 @@
 
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from ..checks.subject import Subject
 from ..editions import is_as_built
 from ..places import SETTINGS, has_source
 from .built import build_command
-from .stored import FOLDERS, stored_notebooks
+from .git import Git, is_a_clone
+from .stored import stored_notebooks
+
+ORIGIN = ".copied-from"  # in course/: the clone's commit, from which `orbitlab update` begins
 
 
 def new(folder: Path, subject: Subject) -> None:
@@ -19,8 +23,7 @@ def new(folder: Path, subject: Subject) -> None:
     clone = clones[0]
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise ValueError(f"{folder} exists already, and was left as it is. Choose a new folder.")
-    if any(folder.resolve().is_relative_to(clone.resolve() / part) for part in ("course", *FOLDERS)):
-        raise ValueError(f"{folder} is inside what would be copied. Choose a folder outside the clone.")
+    refuse_a_folder_in(clone, folder)
     shutil.copytree(clone / "course", folder / "course", ignore=shutil.ignore_patterns(".*", "__pycache__"))
     for path, stored in stored_notebooks(clone).items():
         if stored and is_as_built(stored):
@@ -30,4 +33,15 @@ def new(folder: Path, subject: Subject) -> None:
     settings = folder / "course" / SETTINGS
     text = re.sub(r"^name = .*", f'name = "{name}"', settings.read_text(encoding="utf-8"), count=1, flags=re.M)
     settings.write_text(text, encoding="utf-8")
+    if is_a_clone(clone):
+        with suppress(ValueError):  # without git, the first update works it out
+            (folder / "course" / ORIGIN).write_text(Git(clone)("rev-parse", "HEAD"), encoding="utf-8")
     print(f"Your own course is in {folder}. Edit the files in its course/ folder, and run `{build_command(folder)}`.")
+
+
+def refuse_a_folder_in(clone: Path, folder: Path) -> None:
+    if folder.resolve().is_relative_to(clone.resolve()):
+        raise ValueError(
+            f"{folder} is inside the clone, from where git could publish your questions and their answers. "
+            f"Keep your course outside it, as in {clone.resolve().parent / folder.resolve().name}."
+        )
