@@ -12,7 +12,8 @@ c.SlidesExporter.filters = {"strip_files_prefix": lambda html: html}
 
 
 def let_tall_slides_scroll(notebook, resources):
-    resources["inlining"] = {"css": [".reveal section section { max-height: 810px; overflow: hidden auto; }"]}
+    style = ".reveal section section { max-height: 810px; overflow: hidden auto; }"
+    notebook.cells[0].source += f"\n\n<style>{style}</style>"
     return notebook, resources
 
 

@@ -85,5 +85,5 @@ def test_nbconvert_with_our_settings_makes_the_slides_and_finds_their_pictures(t
     subprocess.run([sys.executable, "-m", "nbconvert", *options], cwd=ROOT, check=True)
     page = BeautifulSoup((tmp_path / "rising.slides.html").read_text(encoding="utf-8"), "html.parser")
     photo, diagram = (picture["src"] for picture in page.select("img"))
-    assert len(page.select("section section")) == 3 and "overflow: hidden auto" in str(page.head)
+    assert len(page.select("section section")) == 3 and "overflow: hidden auto" in str(page)
     assert photo == "files/stone.png" and (tmp_path / diagram).is_file()
