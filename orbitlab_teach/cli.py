@@ -22,7 +22,7 @@ def open_course(subject: Subject, copy_only: bool, handout: Path | None, jupyter
     remarks = working_copy.lay_out(copy, course) if course else [f"The course in {copy} needs no copying."]
     print(*remarks, sep="\n", flush=True)
     if not copy_only:
-        server.serve(subject, copy, jupyter_options)
+        server.serve(subject, copy, working_copy.opening(copy, course), jupyter_options)
 
 
 def percentage(text: str) -> float:
@@ -84,6 +84,11 @@ def parser(subject: Subject, add_commands: Callable[[Any], None]) -> argparse.Ar
     build = commands.add_parser("build", help="for instructors: make the notebooks and the handout from course/")
     build.add_argument("folder", type=Path, nargs="?", default=Path(), help="default: this one")
     build.add_argument("--all", action="store_true", help="run every notebook, and not only those that changed")
+    edit = commands.add_parser("edit", help="for instructors: open your course's source in JupyterLab")
+    edit.epilog = "Other options, written as --port=9999 or --no-browser, go to JupyterLab."
+    edit.add_argument("folder", type=Path)
+    update = commands.add_parser("update", help="for instructors: merge this clone's corrections into your course")
+    update.add_argument("folder", type=Path)
     return top
 
 
@@ -91,13 +96,12 @@ def run(subject: Subject, args: argparse.Namespace, jupyter_options: list[str]) 
     """Each command imports only what it needs."""
     if "action" in args:
         args.action(args)
-    elif args.command in ("new", "build"):
-        from .building import commands, starting
+    elif args.command in ("new", "build", "update"):
+        run_builder(subject, args)
+    elif args.command == "edit":
+        from .server import edit
 
-        if args.command == "new":
-            starting.new(args.folder, subject)
-        else:
-            commands.build(args.folder.resolve(), subject, args.all)
+        edit(subject, args.folder.resolve(), jupyter_options)
     elif args.command in ("check", "grade", "gradescope", "quiz"):
         run_grader(subject, args)
     elif args.command == "mark":
@@ -110,6 +114,17 @@ def run(subject: Subject, args: argparse.Namespace, jupyter_options: list[str]) 
         make_site(args.folder, subject, args.course, args.clone_from)
     else:
         open_course(subject, args.copy_only, args.handout, jupyter_options)
+
+
+def run_builder(subject: Subject, args: argparse.Namespace) -> None:
+    from .building import commands, starting, updating
+
+    if args.command == "new":
+        starting.new(args.folder, subject)
+    elif args.command == "update":
+        updating.update(args.folder, subject)
+    else:
+        commands.build(args.folder.resolve(), subject, args.all)
 
 
 def run_grader(subject: Subject, args: argparse.Namespace) -> None:
@@ -137,7 +152,7 @@ def main(subject: Subject, argv: list[str] | None, add_commands: Callable[[Any],
     """`add_commands` adds the subject's own to argparse's subparsers. Each sets `action`, which gets the arguments."""
     top = parser(subject, add_commands)
     args, others = top.parse_known_args(argv)
-    if others and (args.command not in (None, "mark") or args.copy_only):
+    if others and (args.command not in (None, "mark", "edit") or args.copy_only):
         top.error(f"unrecognized arguments: {' '.join(others)}. Put quotes around a name that has a space in it.")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot take every name

@@ -9,7 +9,9 @@ from urllib.parse import unquote
 
 from _orbitlab_base.files import write_if_changed
 
-FOLDER = "files"
+from .course_files import FILES
+
+PASTED = re.compile(r".*-[0-9a-f]{8}\.\w+")  # the name that each is given
 LINK = re.compile(r"""(?<=[("'])attachment:([^\s)"']+)""")
 SUFFIXES = {"image/jpeg": "jpg", "image/svg+xml": "svg"}  # any other is named as its type is
 
@@ -38,6 +40,6 @@ def _write(kind: str, content: str, source: Path) -> str:
     picture = content.encode() if is_text else b64decode("".join(content.split()), validate=True)
     suffix = SUFFIXES.get(kind, kind.removeprefix("image/"))
     name = re.sub(r"[^\w.-]", "_", f"{source.stem}-{sha256(picture).hexdigest()[:8]}.{suffix}")
-    (source.parent / FOLDER).mkdir(exist_ok=True)
-    write_if_changed(source.parent / FOLDER / name, picture)
-    return f"{FOLDER}/{name}"
+    (source.parent / FILES).mkdir(exist_ok=True)
+    write_if_changed(source.parent / FILES / name, picture)
+    return f"{FILES}/{name}"

@@ -36,7 +36,7 @@ class PageId(str):
 
 def course_folder(here: Path) -> Path | None:
     """The top of the copy of a course that a notebook in the folder `here` belongs to, if it is in one."""
-    return next((folder for folder in (here.parent, here) if (folder / "notebooks").is_dir()), None)
+    return next((folder for folder in (here, here.parent) if (folder / "notebooks").is_dir()), None)
 
 
 def exam_folder(exam: PageId) -> str:

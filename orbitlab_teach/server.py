@@ -18,7 +18,7 @@ from .checks.predictions import show_picks
 from .checks.subject import Subject
 from .pasting import keep_pictures
 from .places import COMMAND, has_source
-from .working_copy import drop_widgets, first_lesson
+from .working_copy import drop_widgets
 
 STILL = "*This is a saved still. To bring it to life, run the cells from the top down to this one.*"
 
@@ -86,12 +86,11 @@ def edit(subject: Subject, root: Path, jupyter_options: list[str]) -> None:
     check_options(jupyter_options)
     if not has_source(root):
         raise ValueError(f"{root} has no course to edit. Give the folder that `orbitlab new` made.")
-    serve(subject, root, jupyter_options, opening="course")
+    serve(subject, root, "course", jupyter_options)
 
 
-def serve(subject: Subject, copy: Path, jupyter_options: list[str], opening: str = "") -> None:
+def serve(subject: Subject, copy: Path, opening: str, jupyter_options: list[str]) -> None:
     subprocess.Popen([sys.executable, "-c", subject.warm_up], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    opening = opening or first_lesson(copy)
     options = [f"--ServerApp.root_dir={copy}", *options_for(subject), f"--LabApp.default_url=/lab/tree/{opening}"]
     if has_source(copy):
         options.append(f"--ServerApp.contents_manager_class={__name__}.AuthorsFiles")

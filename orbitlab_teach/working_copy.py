@@ -36,6 +36,12 @@ def first_lesson(copy: Path) -> str:
     return max(paths).relative_to(copy).as_posix() if paths else ""
 
 
+def opening(copy: Path, course: Traversable | None) -> str:
+    """The path of the notebook to open: an exam's if that is what was handed out, and otherwise the first."""
+    key = _handout_key(course) if course else None
+    return f"{exam_folder(key.exams[0])}/{key.exams[0]}.ipynb" if key and key.exams else first_lesson(copy)
+
+
 def places(here: Path, material: Path, handout: Path | None = None) -> tuple[Traversable | None, Path]:
     """Where the course comes from, and where its working copy is. The first is None if there is nothing to copy."""
     near = (here, *here.parents[:2])

@@ -1,29 +1,13 @@
-"""The setting by which a course collects its students' first tries, and what their notebooks then say."""
+"""What students' notebooks say in a course that collects their first tries."""
 
 import re
 
-from _orbitlab_base import validation
-
 from ..checks.beliefs import NOTED, NOTICE
-from ..places import SETTINGS
 from .notebooks import PlannedCell
-from .source import Source, SourceError
 
-SETTING = "collect_beliefs"
 HOW_TO_HAND_IN = """\
 **To hand this in,** save it, and run `from {package} import hand_in; hand_in("{topic}")` in a new cell. \
 Hand in the zip that this makes."""
-
-
-def are_collected(source: Source) -> bool:
-    settings = source.settings
-    tables = [table for table in settings.values() if isinstance(table, dict)]
-    name = validation.nearest(SETTING, [name for table in [settings, *tables] for name in table], likeness=0.8)
-    if name and not isinstance(settings.get(SETTING), bool):
-        line = source.settings_text.count("\n", 0, source.settings_text.find(name)) + 1
-        cure = f"Write {SETTING} = true, or false, above the first line that is in [brackets]."
-        raise SourceError(f"course/{SETTINGS}, line {line}", cure)
-    return settings.get(SETTING, False)
 
 
 def add_notice(cells: list[PlannedCell]) -> None:

@@ -7,10 +7,12 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from ..course_files import FILES, is_portable
+from ..pasting import PASTED
 from ..places import PageId
 from .source import Source, SourceError
 
 MOST_BYTES, MOST_FILES = 200_000_000, 2000
+FOR_MARKERS = re.compile(r"=== BEGIN (?:SOLUTION|MARK SCHEME) ===.*?=== END", re.S)
 LITTER = re.compile(r"\..*|~\$.*|__pycache__|Thumbs\.db|desktop\.ini")  # what other programs leave in a folder
 
 
@@ -36,18 +38,30 @@ def read_files(root: Path) -> dict[str, bytes]:
 def pages_naming(files: Iterable[str], source: Source) -> dict[str, list[PageId]]:
     """For each file, the pages that give its name or, if none does, that of its nearest folder.
 
-    A page that is not listed counts too, since it may be the draft of an exam.
+    A page that is not listed counts too, since it may be the draft of an exam. No page has a file that only a model
+    answer names, or a pasted picture whose link has been deleted.
     """
     ids = {page.name: page.id for page in source.pages}
     texts: dict[PageId, str] = defaultdict(str)
+    model_answers = ""
     for path in sorted(source.folder.glob("*.md")):
-        name = path.stem.removesuffix(".sheet")
-        texts[ids.get(name, PageId(name))] += unquote(path.read_text(encoding="utf-8", errors="replace"))
+        name, text = path.stem.removesuffix(".sheet"), unquote(path.read_text(encoding="utf-8", errors="replace"))
+        texts[ids.get(name, PageId(name))] += FOR_MARKERS.sub("", text)
+        model_answers += "\n".join(FOR_MARKERS.findall(text))
+
+    def naming(name: str) -> list[PageId]:
+        return [page for page, text in texts.items() if _mentions(text, name)]
+
     found = {}
     for file in map(PurePosixPath, files):
-        for name in [file.name, *(f"{FILES}/{folder}" for folder in file.parents[:-1])]:
-            mention = re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w-])")
-            if naming := [page for page, text in texts.items() if name in text and mention.search(text)]:
-                found[str(file)] = naming
-                break
+        pages = naming(file.name)
+        is_private = not pages and (PASTED.fullmatch(file.name) or _mentions(model_answers, file.name))
+        for folder in () if is_private else file.parents[:-1]:
+            pages = pages or naming(f"{FILES}/{folder}")
+        if pages or is_private:
+            found[str(file)] = pages
     return found
+
+
+def _mentions(text: str, name: str) -> bool:
+    return name in text and bool(re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-])", text))

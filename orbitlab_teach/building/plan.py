@@ -22,13 +22,16 @@ from ..grading.copies import signature
 from ..places import EXAMS, KEY, PageId
 from . import beliefs, code, questions, sketches
 from .built import fingerprint
+from .conflicts import refuse_conflicts
 from .files import pages_naming, read_files
 from .history import Entry, History, entry_for, for_the_key, ids_for
 from .links import check_links
 from .notebooks import ONLY_FOR, PlannedCell, marking_guides, only_for, plan_lesson, plan_sheet
 from .references import References
+from .slides import make_slides
 from .source import Lesson, Source, SourceCell, SourceError, blamed_on
 
+SOLVED_LESSON = "_lesson"  # ends its name in solutions/, where the sheets are too
 IMPORT = re.compile(r"^(?:from|import) (?:[^(\n]*\([^)]*\)|.*)", re.M)  # on one line, or on several in parentheses
 
 
@@ -47,6 +50,7 @@ def _written_cells(notebook: NotebookNode) -> list[tuple[NotebookNode, NotebookN
 
 class Plan:
     def __init__(self, root: Path, subject: Subject) -> None:
+        refuse_conflicts(root)
         self.source = source = Source(root)
         self.references = References(source)
         self.history = History(root)
@@ -62,7 +66,7 @@ class Plan:
             files={name: digest_of(content) for name, content in self.files.items()},
             named_by=pages_naming(self.files, source),
             held_back=[page.id for page in source.held_back],
-            collects_beliefs=beliefs.are_collected(source),
+            collects_beliefs=source.collects_beliefs,
         )
         check_links(source, self.files)
         self.course = Course(self.key, subject, root / KEY)
@@ -100,7 +104,7 @@ class Plan:
         id_prefix = f"{lesson.number:02}" if lesson.number >= 0 else f"{lesson.name:.2}"  # a number, or two letters
         self._add_notebook("notebooks", lesson, cells, id_prefix)
         if any(cell.blank != cell.solved for cell in cells):
-            self._add_notebook("solutions", lesson, cells, id_prefix, suffix="_lesson")
+            self._add_notebook("solutions", lesson, cells, id_prefix, suffix=SOLVED_LESSON)
 
     def _add_sheet(self, lesson: Lesson) -> None:
         self._declare(lesson, lesson.sheet)
@@ -243,6 +247,9 @@ class Plan:
             "generated": text_digest(notebook),
             "run": digest([sources, asked, program, self.key.common if program else None]),  # what outputs depend on
         }
+        is_a_lesson = folder == "notebooks" or suffix == SOLVED_LESSON
+        if is_a_lesson:
+            planned_cells = make_slides(notebook, planned_cells)
         path = f"{folder}/{lesson.id}{suffix}.ipynb"
         self.notebooks[path] = PlannedNotebook(notebook, planned_cells, solved, lesson.id)
         return notebook

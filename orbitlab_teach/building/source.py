@@ -15,6 +15,7 @@ from _orbitlab_base.tracebacks import COURSE_CODE
 
 from ..places import SETTINGS, PageId, has_source
 
+BELIEFS = "collect_beliefs"
 UNTIL = "handout_until"
 
 
@@ -106,6 +107,9 @@ class Source:
             raise SourceError(self._place_of(self.settings["name"]), "The name must be fit for a folder.")
 
         self._refuse_stray_settings()
+        self.collects_beliefs = self.settings.get(BELIEFS, False)
+        if not isinstance(self.collects_beliefs, bool):
+            raise SourceError(f"course/{SETTINGS}", f"Write {BELIEFS} = true, or false, with no quotes.")
 
         listed = [(self.settings["start"], "")]
         listed += [(name, part) for part, names in self.settings["parts"].items() for name in names]
@@ -151,9 +155,10 @@ class Source:
         """One that is misspelt, or typed below a [table], would be ignored, and an exam or a lesson given out early."""
         tables = {name: table for name, table in self.settings.items() if isinstance(table, dict)}
         for name in [*self.settings, *(name for table in tables.values() for name in table)]:
-            meant = validation.nearest(name, ["exams", UNTIL], 0.8)
+            meant = validation.nearest(name, ["exams", UNTIL, BELIEFS], 0.8)
             if meant and (name != meant or name not in self.settings):
-                raise SourceError(f"course/{SETTINGS}", f"Write {name} as {meant}, at the top, above any [table].")
+                advice = f"Write {name} as {meant}, above the first line that is in [brackets]."
+                raise SourceError(f"course/{SETTINGS}", advice)
 
     def _place_of(self, word: str) -> str:
         line = self.settings_text.count("\n", 0, max(self.settings_text.rfind(f'"{word}'), 0)) + 1

@@ -44,7 +44,7 @@ class ShortQuestion:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "ShortQuestion":
-        return cls(**stored | {"answers": [Answer(*answer) for answer in stored["answers"]]})
+        return replace(cls(**stored), answers=[Answer(*answer) for answer in stored["answers"]])
 
     def as_handed_out(self) -> "ShortQuestion":
         return self if self.self_check else replace(self, answers=[])

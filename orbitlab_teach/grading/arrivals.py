@@ -86,7 +86,7 @@ def _replace_verdicts(
     verdicts, remarks = {verdict.sheet: verdict for verdict in found}, []
     for old in (old for old in earlier if old.sheet):
         new = verdicts.setdefault(old.sheet, old)
-        for name in [name for name in old.points if name not in ledger.course.key.exercises]:
+        for name in [name for name in old.points if not ledger.course.key.scores(name)]:
             new.points[name], new.results[name] = old.points[name], old.results[name]
         if new.score != old.score:
             remarks.append(f"{submission.name}, {old.sheet}: the score changes from {old.score:g} to {new.score:g}.")
@@ -94,12 +94,20 @@ def _replace_verdicts(
     return remarks
 
 
-def sheets_of(book: Gradebook, facts: Facts, in_hand: Sheets, came_with_it: bool) -> Sheets:
+def sheets_of(book: Gradebook, facts: Facts, exams: Sheets, in_hand: Sheets, came_with_it: bool) -> Sheets:
     """Those that a gradebook is for, or none if there is no telling. `in_hand` are the latest batch's."""
     if book.lms == "moodle":
         return _sheets_of_worksheet(book, facts, in_hand, came_with_it)
     graded = {verdict.sheet for verdicts in facts.verdicts.values() for verdict in verdicts if verdict.sheet}
+    if named := [exam for exam in exams if exam in graded and _words(exam.topic) in _words(book.title)]:
+        return [max(named, key=lambda exam: len(exam.topic))]  # midterm_2, and not midterm
     return _sheets_of_column(book.title, graded, in_hand)
+
+
+def _words(text: str) -> str:
+    """In which Midterm 2, midterm2 and midterm_2 are alike."""
+    words = re.findall(r"[^\W\d_]+|\d+", text.casefold())
+    return f" {' '.join(words)} "
 
 
 def _sheets_of_column(title: str, graded: set[PageId], in_hand: Sheets) -> Sheets:

@@ -227,7 +227,9 @@ def _record(
     in_hand = sorted({sheet for each in submissions for sheet in each.sheets}) or policy.latest
     in_hand = in_hand or max((each.sheets for each in facts.submissions.values()), default=[])
 
-    sheets = stated or (arrivals.sheets_of(book, facts, in_hand, came_with_it=bool(batch)) if book else [])
+    sheets = stated or (
+        arrivals.sheets_of(book, facts, folder.term.exams, in_hand, came_with_it=bool(batch)) if book else []
+    )
     if book and (again := arrivals.record_gradebook(ledger, book, sheets, submissions)):
         what, action = "Moodle has a later upload than the one here.", "Download it, and grade it with the worksheet."
         folder.todos.append(Todo(what, action, tuple(again)))

@@ -91,6 +91,7 @@ class Student:
 class Term:
     def __init__(self, facts: Facts, course: Course) -> None:
         self.facts, self.policy, self.course, self.projects = facts, facts.policy, course, course.projects
+        self.exams = course.key.exams
         self.usual_most = cache(self._usual_most)
         self.people = People(facts, [sheet.topic for sheet in course.sheets])
         self.all_papers = sorted(self._papers(), key=lambda each: (each.student.casefold(), each.student, each.sheet))
@@ -143,6 +144,11 @@ class Term:
 
     def slot(self, sheet: PageId) -> PageId:
         return PROJECT if sheet in self.projects else sheet
+
+    def title(self, sheet: PageId) -> str:
+        if sheet in self.exams:
+            return f"Exam {sheet.topic}"
+        return f"{'Project' if sheet in self.projects else 'Sheet'} {sheet.number}"
 
     @cached_property
     def by_slot(self) -> dict[PageId, list[Paper]]:
@@ -253,7 +259,7 @@ class Term:
 
     def _to_drop(self, counted: list[Entry]) -> list[Entry]:
         """The weekly sheets with the least share. Of equals, the larger or the smaller go, whichever helps more."""
-        weekly = [entry for entry in counted if self.slot(entry.sheet) != PROJECT]
+        weekly = [entry for entry in counted if entry.sheet not in {PROJECT, *self.projects, *self.exams}]
         count = min(self.policy.drop_lowest, len(weekly) - 1)
         choices = []
         for larger_first in (True, False):

@@ -107,7 +107,7 @@ def _draft_all(papers: list[Paper], folder: ResultsFolder, options: Options) -> 
         quiz = _quiz_on(paper, files, folder.course, worker, seed)
         return replace(quiz, version=version, id=taken.quiz.id if taken else 0)
 
-    with workers_for(papers, folder.course, Limits(options.isolated)) as workers:
+    with workers_for(papers, folder.course, Limits(options.isolated)) as workers, folder.course.beside_its_files():
         return side_by_side(draft, papers, workers, "Making quizzes")
 
 

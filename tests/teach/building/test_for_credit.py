@@ -9,11 +9,13 @@ import pytest
 from orbitlab import check, my_data
 from orbitlab.__main__ import main
 from orbitlab.checks.subject import GRAVITY
+from orbitlab_teach import working_copy
 from orbitlab_teach.building import files, online
 from orbitlab_teach.building.handout import Handouts
 from orbitlab_teach.checks import courses
 from orbitlab_teach.grading import gradescope
 from orbitlab_teach.site.making import make_site
+from orbitlab_teach.unpacking import course_in
 from tests.tools import Plan, build
 
 from ..grading.handins import lay_out, run, table
@@ -87,11 +89,19 @@ def test_the_files_of_an_exam_that_is_not_yet_listed_are_held_back(tmp_path):
     assert b"confidential" not in everything_in(handouts.for_the_term())
 
 
+@pytest.mark.parametrize("name", ["answer.png", "midterm-0a1b2c3d.png"])
+def test_a_picture_in_a_model_answer_or_a_pasted_one_whose_link_has_gone_is_in_no_handout(tmp_path, name):
+    write(tmp_path, "midterm.md", "The essay's secret.", "![Its graph](files/answer.png)")
+    lay_out(tmp_path / "course/files", {"answer.png": "", name: "a secret graph"})
+    assert b"secret" not in b"".join(map(everything_in, handouts_of(tmp_path)))
+
+
 def test_an_exam_goes_beside_the_term_and_leaves_its_checks_in_place(tmp_path, monkeypatch):
     term, exam = handouts_of(write(tmp_path))
     checks = (start(tmp_path / "home", term, monkeypatch) / "checks.orbitlab").read_bytes()
     copy = start(tmp_path / "home", exam, monkeypatch)
     assert (copy / "checks.orbitlab").read_bytes() == checks
+    assert working_copy.opening(copy, course_in(tmp_path / "home/given.zip")) == "exam_midterm/04_midterm.ipynb"
     assert "check(confidential_depth)" not in (copy / "exam_midterm/04_midterm.ipynb").read_text()
     monkeypatch.chdir(copy / "exam_midterm")
     exec("def confidential_depth(share): return share * 80", names := {})
@@ -138,7 +148,7 @@ def test_new_data_replace_the_old_and_a_students_own_changes_are_kept(tmp_path, 
         ("midterm.md", '"confidential_number"', '"fall_time"', "line 20: There is another question or exercise"),
         ("midterm.md", "{code-cell} ipython3\nnumeric", "python\nnumeric", "line 19: Begin this with"),
         ("course.toml", "exams =", "exam =", "Write exam as exams"),
-        ("course.toml", "[parts]", '[see]\nhandout_until = "falling"\n[parts]', "above any .table."),
+        ("course.toml", "[parts]", '[see]\nhandout_until = "falling"\n[parts]', "above the first line"),
         ("course.toml", "exams =", "handout_until = 1\nexams =", "must be the name of a lesson"),
     ],
 )
@@ -204,7 +214,7 @@ def test_the_grader_reads_the_files_and_scores_the_last_answer_to_each_question(
         for name in ("ann", "bo", "cy", "di")
     }
     assert found == {"ann": [4, 2, 1], "bo": [0, 0, 0], "cy": [0, 2, 1], "di": [0, 0, 1]}
-    assert "Python could not read it" in (out / "feedback/di.html").read_text()
+    assert "Python could not read it" in next(out.glob("feedback/di*.html")).read_text()
 
     run(tmp_path, {"ann.ipynb": worked(sheet, which_lands='"A"')}, "--course", course)
     assert [scores(out)["ann", part] for part in ("scaled_mass", "how_far", "which_lands")] == [4, 2, 0]
@@ -222,6 +232,21 @@ def test_an_exam_counts_in_the_term_and_is_never_dropped(course, tmp_path):
     }
     out = run(tmp_path, exams, "--course", course, "--drop-lowest", 1)
     assert [(row["total"], row["max_total"]) for row in table(out / "term.csv")] == [("11", "22"), ("3", "22")]
+
+    gradebook = "Student,ID,Midterm 1 (7)\nPoints Possible,,10\nann,1,\nbo,2,\n"
+    run(tmp_path, {"ann.ipynb": right}, "--course", course)
+    main(["grade", "--out", str(out), "--gradebook", str(lay_out(tmp_path, {"book.csv": gradebook}) / "book.csv")])
+    assert [row["Midterm 1 (7)"] for row in table(out / "upload.csv")][-2:] == ["10", "0"]
+
+
+@slow
+@sweep
+def test_correcting_an_answer_and_grading_again_changes_its_verdicts(course, tmp_path):
+    course = shutil.copytree(course, tmp_path / "mine")
+    handed_in = {"ann.ipynb": worked(course / "exams/04_midterm.ipynb", confidential_number=50)}
+    assert scores(run(tmp_path, handed_in, "--course", course))["ann", "confidential_number"] == 0
+    build(write(course, "midterm.md", "7319.25", "50"))
+    assert scores(run(tmp_path, handed_in, "--course", course))["ann", "confidential_number"] == 3
 
 
 @slow

@@ -85,7 +85,7 @@ def test_the_notice_is_in_just_the_notebooks_where_something_is_noted(on):
 )
 def test_a_slip_in_the_setting_stops_the_build(tmp_path, before, after):
     small_course.write(tmp_path, "course.toml", small_course.SETTINGS, before + small_course.SETTINGS + after)
-    with pytest.raises(ValueError, match=r"course.toml.*collect_beliefs .* above the first line that is in \[brackets"):
+    with pytest.raises(ValueError, match=r"course.toml.*collect_beliefs(, above the first line| = true, or false)"):
         Plan(tmp_path)
 
 
