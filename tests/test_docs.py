@@ -21,7 +21,7 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 FOR_MAINTAINERS = [ROOT / "CONTRIBUTING.md", ROOT / "docs/architecture.md"]
 SOURCE_FILE = re.compile(r"[\w./-]+\.(py|js|css|toml|yml)|course/[\w./]+\.md")
 ANY_PATH = re.compile(r"[\w.-]+/[\w./-]*|[\w.-]+\.(md|html)")
-NOT_OURS = {"jupyterhub_config.py"}
+NOT_OURS = {"jupyterhub_config.py", "course/files/", "course/midterm.md"}  # a hub's, and an instructor's
 FOLDERS = [".ci", ".github", "_orbitlab_base", "benchmarks", "course", "docs", "tests"]
 FOLDERS += ["orbitlab", "orbitlab_player", "orbitlab_teach"]
 

@@ -121,6 +121,8 @@ def test_a_sheet_is_an_nbgrader_source_with_the_checks_points(sheet):
     assert all(required <= r.keys() <= required | optional and r["schema_version"] == 3 for r in roles)
     assert len({r["grade_id"] for r in roles if re.fullmatch(r"[\w-]+", r["grade_id"])}) == len(roles)
     points = {cell.source: role(cell)["points"] for cell in cells if role(cell).get("grade") and role(cell)["locked"]}
+    for question in built_in().key.short_questions.values():
+        assert question.page != sheet or points.pop(f"check({question.name})") == 0  # ours are for practice
     assert points == {f"check({name})": worth for name, worth in SHEETS[sheet].points.items()}
     headings = [cell.source for cell in cells if "<summary>Hint 2" in cell.source or sheet not in WEEKLY]
     stated = [int(worth) for text in headings for worth in re.findall(r"(?m)^## .*\((\d+) point", text)]

@@ -56,7 +56,7 @@ def test_a_copy_from_the_first_release_is_updated_and_no_work_is_touched(tmp_pat
     for original in material().glob("[ne]*s/*.ipynb"):
         path = original.relative_to(material()).as_posix()
         placed = json.loads((copy / (path.replace(".ipynb", "_new.ipynb") if path in theirs else path)).read_bytes())
-        assert is_as_built(placed) and edition(placed) == text_of(original)
+        assert is_as_built(placed) and edition(placed) == edition(json.loads(original.read_bytes()))
     new_sheet = copy / "exercises/04_atan2_new.ipynb"
     assert "orbitlab check 04_atan2_new.ipynb`" in new_sheet.read_text()
     assert prose_of(new_sheet, built_in().sheets["04_atan2"]) == ({"written": ""}, "", "")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from orbitlab.checks.subject import GRAVITY
-from orbitlab_teach.building import commands, online
+from orbitlab_teach.building import commands, handout, online
 from orbitlab_teach.building.built import built_course
 from orbitlab_teach.building.notebooks import marking_guides
 from orbitlab_teach.building.source import Source, SourceError
@@ -30,7 +30,7 @@ TWO_QUESTIONS = SHEET.replace("## Why?", HOW + "## Why?")
 def root(tmp_path, monkeypatch):
     monkeypatch.setattr(commands, "prove", lambda *_: None)
     monkeypatch.setattr(commands, "in_parallel", lambda *_, **__: None)
-    monkeypatch.setattr(commands.handout, "checks", lambda _: b"")
+    monkeypatch.setattr(handout, "_recording", lambda *_: b"")
     return write(tmp_path / "mine")
 
 
@@ -57,7 +57,7 @@ def edition(root, notebook):
 def test_new_points_exercises_and_questions_change_nothing_for_a_sheet_that_was_handed_out(root):
     old = built(root)
     new = built(root, TWO_QUESTIONS.replace("points=3", "points=7") + ADDED)
-    assert edition(root, old) == ({"fall_time": 3}, {"written": WHY})
+    assert edition(root, old) == ({"fall_time": 3}, {"written": WHY}, {})
     assert edition(root, new).full_points == 7 + 5 + 2 + 4
     assert edition(root, new | {"cells": new["cells"][:4]}) == edition(root, new)
     assert prose_in(handed_in(root, old), sheet_of(root)) == ({"written": ""}, "", "")
@@ -130,7 +130,7 @@ def test_a_renamed_sheet_keeps_its_editions(root):
 @pytest.mark.parametrize("kept_in", ["exercises", "handout.zip", "course/earlier"])
 def test_a_released_course_that_is_edited_before_its_next_build_loses_no_edition(root, kept_in):
     shutil.unpack_archive(RELEASED, root)
-    old, expected = json.loads((root / BUILT).read_bytes()), ({"fall_time": 3, "push": 4}, {"written": WHY})
+    old, expected = json.loads((root / BUILT).read_bytes()), ({"fall_time": 3, "push": 4}, {"written": WHY}, {})
     assert edition(root, old) == expected
     if kept_in == "course/earlier":
         shutil.copytree(root / "exercises", root / kept_in)

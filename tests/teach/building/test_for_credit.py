@@ -233,10 +233,9 @@ def test_an_exam_counts_in_the_term_and_is_never_dropped(course, tmp_path):
     out = run(tmp_path, exams, "--course", course, "--drop-lowest", 1)
     assert [(row["total"], row["max_total"]) for row in table(out / "term.csv")] == [("11", "22"), ("3", "22")]
 
-    gradebook = "Student,ID,Midterm 1 (7)\nPoints Possible,,10\nann,1,\nbo,2,\n"
-    run(tmp_path, {"ann.ipynb": right}, "--course", course)
-    main(["grade", "--out", str(out), "--gradebook", str(lay_out(tmp_path, {"book.csv": gradebook}) / "book.csv")])
-    assert [row["Midterm 1 (7)"] for row in table(out / "upload.csv")][-2:] == ["10", "0"]
+    lay_out(tmp_path, {"book.csv": "Student,ID,Midterm 1 (7)\nPoints Possible,,10\nann,1,\nbo,2,\n"})
+    run(tmp_path, {"ann.ipynb": right}, "--course", course, "--gradebook", tmp_path / "book.csv")
+    assert [float(row["Midterm 1 (7)"]) for row in table(out / "gradebook.csv")][-2:] == [10, 0]
 
 
 @slow

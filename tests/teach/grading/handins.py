@@ -9,6 +9,7 @@ from pathlib import Path
 from orbitlab.__main__ import main
 from orbitlab_teach.grading import isolation
 from orbitlab_teach.grading.reading import prose_in, read
+from tests.tools import built_in
 
 from .warm import warm_workers
 
@@ -64,7 +65,7 @@ def own_work(name, answer, changes=None, blank=()):
         role = cell["metadata"].get("nbgrader", {})
         if role.get("grade_id") == "written_answer":
             cells.append({"cell_type": "markdown", "source": answer})
-        elif role.get("solution") and role["grade_id"] not in blank:
+        elif role.get("grade_id") in built_in().key.exercises and role["grade_id"] not in blank:
             lines = [
                 line.partition("  # ")[0] for line in cell["source"].splitlines() if not line.strip().startswith("#")
             ]
