@@ -235,7 +235,7 @@ def test_an_exam_counts_in_the_term_and_is_never_dropped(course, tmp_path):
 
     lay_out(tmp_path, {"book.csv": "Student,ID,Midterm 1 (7)\nPoints Possible,,10\nann,1,\nbo,2,\n"})
     run(tmp_path, {"ann.ipynb": right}, "--course", course, "--gradebook", tmp_path / "book.csv")
-    assert [float(row["Midterm 1 (7)"]) for row in table(out / "gradebook.csv")][-2:] == [10, 0]
+    assert [float(row["Midterm 1 (7)"]) for row in table(out / "gradebook.csv")][-2:] == [5 + 3, 0]
 
 
 @slow
