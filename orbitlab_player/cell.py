@@ -72,7 +72,7 @@ def interruptible() -> Iterator[None]:
 
 
 def _request_metadata() -> dict[str, Any]:
-    return running_shell().get_parent().get("metadata", {})
+    return running_shell().kernel.get_parent().get("metadata", {})
 
 
 def _after_cell(_: object) -> None:

@@ -9,19 +9,20 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from . import working_copy
+from . import restoring, working_copy
 from .checks.subject import Subject
 
 
-def open_course(subject: Subject, copy_only: bool, handout: Path | None, jupyter_options: list[str]) -> None:
-    if not copy_only:
+def open_course(subject: Subject, args: argparse.Namespace, jupyter_options: list[str]) -> None:
+    if not args.copy_only:
         from . import server
 
         server.check_options(jupyter_options)
-    course, copy = working_copy.places(Path.cwd(), subject.material, handout)
-    remarks = working_copy.lay_out(copy, course) if course else [f"The course in {copy} needs no copying."]
+    course, copy = working_copy.places(Path.cwd(), subject.material, args.handout)
+    remarks = restoring.restore(args.restore, copy) if args.restore else []
+    remarks += working_copy.lay_out(copy, course) if course else [f"The course in {copy} needs no copying."]
     print(*remarks, sep="\n", flush=True)
-    if not copy_only:
+    if not args.copy_only:
         server.serve(subject, copy, working_copy.opening(copy, course), jupyter_options)
 
 
@@ -39,6 +40,7 @@ def parser(subject: Subject, add_commands: Callable[[Any], None]) -> argparse.Ar
     top.add_argument("-V", "--version", action="version", version=f"{subject.package} {subject.version}")
     top.add_argument("--copy-only", action="store_true", help="make the copy, but do not open it")
     top.add_argument("--handout", type=Path, metavar="FILE", help="an instructor's course, or a newer edition of it")
+    top.add_argument("--restore", type=Path, metavar="FILE", help="put back the work in a zip that hand_in() made")
     commands = top.add_subparsers(dest="command")
     add_commands(commands)
     check = commands.add_parser("check", help="score your own sheet from a clean start, before handing it in")
@@ -77,6 +79,8 @@ def parser(subject: Subject, add_commands: Callable[[Any], None]) -> argparse.Ar
     site = commands.add_parser("site", help="for instructors: make the course into a website")
     site.add_argument("folder", type=Path)
     site.add_argument("--clone-from", default="", metavar="URL", help="the repository that its install page gives")
+    site.add_argument("--lite", action="store_true", help="add the browser edition, which needs nothing installed")
+    site.add_argument("--pyodide", type=Path, metavar="FOLDER", help="a distribution for that, in place of a download")
     for command in (grade, gradescope, mark, quiz, site):
         command.add_argument("--course", type=Path, metavar="FOLDER", help="your own, in place of the built-in one")
     new = commands.add_parser("new", help="for instructors: copy the course's source, to make it your own")
@@ -102,7 +106,11 @@ def run(subject: Subject, args: argparse.Namespace, jupyter_options: list[str]) 
         from .server import edit
 
         edit(subject, args.folder.resolve(), jupyter_options)
-    elif args.command in ("check", "grade", "gradescope", "quiz"):
+    elif args.command == "check":
+        from .grading.one_student import check_own
+
+        check_own(args.notebook, subject)
+    elif args.command in ("grade", "gradescope", "quiz"):
         run_grader(subject, args)
     elif args.command == "mark":
         from .marking.opening import open_screen
@@ -111,9 +119,9 @@ def run(subject: Subject, args: argparse.Namespace, jupyter_options: list[str]) 
     elif args.command == "site":
         from .site.making import make_site
 
-        make_site(args.folder, subject, args.course, args.clone_from)
+        make_site(args.folder, subject, args.course, args.clone_from, args.lite, args.pyodide)
     else:
-        open_course(subject, args.copy_only, args.handout, jupyter_options)
+        open_course(subject, args, jupyter_options)
 
 
 def run_builder(subject: Subject, args: argparse.Namespace) -> None:
@@ -129,11 +137,9 @@ def run_builder(subject: Subject, args: argparse.Namespace) -> None:
 
 def run_grader(subject: Subject, args: argparse.Namespace) -> None:
     from .building.built import built_course
-    from .grading import batch, gradescope, one_student
+    from .grading import batch, gradescope
 
-    if args.command == "check":
-        one_student.check_own(args.notebook, subject)
-    elif args.command == "gradescope":
+    if args.command == "gradescope":
         gradescope.make_zip(args.out, built_course(args.course, subject), args.sheets)
     elif args.command == "quiz":
         from .quiz.making import Options, quiz

@@ -1,4 +1,7 @@
-"""hand_in(): one zip of a student's saved sheets, which grading/hand_ins.py reads."""
+"""hand_in(): one zip of a student's saved sheets, which grading/hand_ins.py reads.
+
+In the browser it is also their only backup, so there it holds the rest of their work too, for restoring.py.
+"""
 
 import json
 import os
@@ -6,14 +9,17 @@ import re
 import tempfile
 import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from importlib import import_module
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from _orbitlab_base.files import replacing
-from _orbitlab_base.shell import colab_notebook
+from _orbitlab_base import browser
+from _orbitlab_base.files import write_whole
+from _orbitlab_base.shell import KERNEL, colab_notebook
 
 from .checks import beliefs, logbook
 from .checks.beliefs import Beliefs
@@ -28,6 +34,7 @@ from .html import render
 from .places import PageId, course_folder
 
 SAVE = "Save with Ctrl+S, or Cmd+S on a Mac, and run hand_in again."
+ASKS = re.compile(r"\b(predict|sketch)\(")
 CHORE = re.compile(r"^(from \w+ import hand_in\b.*|import \w+|(\w+\.)?hand_in\(.*|%run -m \w+ check .*)$", re.M)
 
 
@@ -49,7 +56,8 @@ class Receipt:
     work: list[Work]
     beliefs: Beliefs
     left_out: list[str]  # a sentence on each notebook that could not be read
-    link: str = ""  # to the zip, from the notebook
+    link: str = ""  # to the zip, from the notebook, unless it has been downloaded
+    rest: Sequence[str] = ()  # the paths of the other work in it
 
     @property
     def lines(self) -> list[str]:
@@ -58,6 +66,8 @@ class Receipt:
         for each in self.work:
             saved = f", saved {datetime.fromtimestamp(each.saved):%b %d at %H:%M}" if self.link else ""
             lines.append(f"{each.path}{saved}")
+        if self.rest:
+            lines.append(f"Not for grading, but so that you can restore them: {', '.join(self.rest)}")
         if not self.beliefs:
             return [*lines, "A list of these files. None of your picks or sketches is in it."]
         picks, drawings, verdicts = (len(self.beliefs[kind]) for kind in ("picks", "drawings", "verdicts"))
@@ -66,16 +76,24 @@ class Receipt:
 
     @property
     def purpose(self) -> str:
+        if not self.sheets:
+            return "No sheet has any work in it yet, so this is only a backup."
         return f"It is for {'sheet' if len(self.sheets) == 1 else 'sheets'} {', '.join(self.sheets)}."
 
     @property
     def advice(self) -> str:
+        if browser.IN_BROWSER:
+            return "Nothing has been sent, so hand in that file yourself. Keep it too, to restore your work from."
         if not self.link:
             return "Colab keeps each notebook apart, so only this one is in it. Hand in the file that is downloaded."
         return f"Nothing has been sent, so hand in this file yourself. Changed anything since those times? {SAVE}"
 
+    @property
+    def made(self) -> str:
+        return "Your browser is downloading" if browser.IN_BROWSER else "Made"
+
     def __repr__(self) -> str:
-        heading = f"Made {self.path}. {self.purpose} It holds your sheets as they were last saved:"
+        heading = f"{self.made} {self.path}. {self.purpose} It holds your work as it was last saved:"
         return "\n".join([heading, *(f"  {line}" for line in self.lines), *self.left_out, self.advice])
 
     def _repr_html_(self) -> str:
@@ -90,23 +108,57 @@ def hand_in(subject: Subject, named: Sequence[str | int]) -> Receipt:
         work, left_out = _open_notebook(subject, on_colab)
     else:
         work, left_out = _saved_work(subject, _notebooks_in(top) if top else sorted(here.glob("*.ipynb")), top or here)
-    if not work:
+    rest = _rest_of(top, work) if top and browser.IN_BROWSER else {}
+    if not work and not rest:
         where = "your copy of the course" if top else f"this folder, {here}"
         raise ValueError(" ".join([f"No zip was made, since no sheet in {where} has any saved work.", *left_out, SAVE]))
-    latest = max(work, key=lambda each: each.saved)
-    sheets = list(dict.fromkeys(_require_work(subject, str(name), work) for name in named)) or latest.sheets
+    latest = max(work, key=lambda each: each.saved).sheets if work else []
+    sheets = list(dict.fromkeys(_require_work(subject, str(name), work) for name in named)) or latest
 
     first_tries = _first_tries(subject, top) if top and not on_colab else {}
     listed = manifest.as_json({each.path: each.sheets for each in work}, sheets, bool(named), first_tries)
-    path = (top or here) / manifest.ZIP
-    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr(manifest.FILE, listed)
-        for each in work:
-            archive.writestr(each.path, each.content)
+    files = {manifest.FILE: listed.encode()} | {each.path: each.content for each in work}
+    files |= {f"{manifest.REST}/{name}": content for name, content in rest.items()}
+    path, link = _deliver(_zipped(files), (top or here) / manifest.ZIP, bool(on_colab))
+    return Receipt(path, sheets, work, first_tries, left_out, link, list(rest))
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    data = BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def _deliver(data: bytes, path: Path, on_colab: bool) -> tuple[Path, str]:
+    """Returns where the zip is and, unless it has been downloaded, a link to it."""
+    if browser.IN_BROWSER:
+        browser.tell_page({"download": path.name}, data)
+        return Path(path.name), ""
+    write_whole(path, data)
     if on_colab:
         import_module("google.colab.files").download(str(path))
-    link = "" if on_colab else Path(os.path.relpath(path, here)).as_posix()
-    return Receipt(path, sheets, work, first_tries, left_out, link)
+        return path, ""
+    return path, Path(os.path.relpath(path)).as_posix()
+
+
+def _rest_of(top: Path, work: list[Work]) -> dict[str, bytes]:
+    """Every other file that the student has made or changed, by its path."""
+    rest, sheets = {}, [each.path for each in work]
+    for path in sorted(top.rglob("*")):
+        name = path.relative_to(top).as_posix()
+        is_a_backup = path.match("handin*.zip")
+        if name in sheets or is_a_backup or _is_hidden(path, top) or path.is_dir() or browser.is_only_on_the_site(path):
+            continue
+        rest[name] = path.read_bytes()
+        with suppress(ValueError, LookupError, TypeError, AttributeError):  # then it is kept just as it is
+            stored = json.loads(rest[name])
+            if _is_blank(stored):
+                del rest[name]
+            else:
+                rest[name] = _as_handed_in(stored)
+    return rest
 
 
 def _first_tries(subject: Subject, top: Path) -> Beliefs:
@@ -127,8 +179,12 @@ def _require_work(subject: Subject, name: str, work: list[Work]) -> PageId:
 def _notebooks_in(top: Path) -> list[Path]:
     """Those at the top, and in each folder there, such as exercises/ or an exam's. An author has solutions/ too."""
     paths = sorted([*top.glob("*.ipynb"), *top.glob("*/*.ipynb")])
-    hidden = [path for path in paths if any(part.startswith(".") for part in path.relative_to(top).parts)]
-    return [path for path in paths if path not in hidden and path.parent != top / "solutions"]
+    paths = [path for path in paths if not _is_hidden(path, top) and path.parent != top / "solutions"]
+    return [path for path in paths if not browser.is_only_on_the_site(path)]
+
+
+def _is_hidden(path: Path, top: Path) -> bool:
+    return any(part.startswith(".") for part in path.relative_to(top).parts)
 
 
 def _open_notebook(subject: Subject, content: bytes) -> tuple[list[Work], list[str]]:
@@ -164,7 +220,7 @@ def _work_in(subject: Subject, path: Path, name: str) -> Work | None:
         return None
     for course in [*courses_here(subject, path.parent), *courses_here(subject)]:
         if notebook.course in ("", course.name) and (sheets := recognize(notebook.cells, course)):
-            return Work(name, sheets, course, path.stat().st_mtime, _without_private_outputs(stored))
+            return Work(name, sheets, course, path.stat().st_mtime, _as_handed_in(stored))
     if _has_roles(notebook):
         raise Unreadable("It is not a sheet of this course. If it is wanted, hand it in by itself.")
     return None
@@ -187,11 +243,13 @@ def _is_blank(stored: dict[str, Any]) -> bool:
     return is_as_built(stored) or is_as_built(stored | {"cells": cells})
 
 
-def _without_private_outputs(stored: dict[str, Any]) -> bytes:
-    """A pick is saved in its cell's output, and may be in the state of the widgets."""
+def _as_handed_in(stored: dict[str, Any]) -> bytes:
+    """Without picks and sketches, which are saved in their cells' outputs, and may be in the state of the widgets."""
+    if browser.IN_BROWSER:  # whose kernel exists nowhere else
+        stored.setdefault("metadata", {})["kernelspec"] = KERNEL
     stored.get("metadata", {}).pop("widgets", None)
     for cell in stored["cells"]:
         asks = any(PREDICTION in output.get("metadata", {}) for output in cell.get("outputs", []))
-        if cell.get("outputs") and (asks or beliefs.NOTED.search("".join(cell["source"]))):
+        if cell.get("outputs") and (asks or ASKS.search("".join(cell["source"]))):
             cell["outputs"] = []
     return json.dumps(stored).encode()

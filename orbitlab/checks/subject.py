@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from orbitlab_teach.checks.subject import ChildSetup, Scenery, Subject
+from orbitlab_teach.checks.subject import BrowserSetup, ChildSetup, Scenery, Subject
 
 from .. import __version__, systems
 from . import scenes
@@ -27,6 +27,12 @@ def _load_engine() -> None:
     measure.energy(systems.cannon())
 
 
+def _compile_for_the_browser(cache: Path) -> dict[str, bytes]:
+    from ..engine.webassembly import compiled
+
+    return compiled(cache)
+
+
 GRAVITY = Subject(
     package="orbitlab",
     distribution="orbitlab-course",
@@ -45,6 +51,7 @@ GRAVITY = Subject(
         load_engine=_load_engine,
         known_engine_code="from orbitlab import mars\nmars.fly(mars.sky('2000-02-01'), 1, 0.03)",
     ),
+    browser=BrowserSetup(_compile_for_the_browser, first_modules=["orbitlab.view.animating"]),
     scenery=Scenery(scenes.trace, scenes.play),
     warm_up=WARM_UP,
     example_exercise="direction",

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from _orbitlab_base.browser import IN_BROWSER
+
 from .._helpers.arrays import table_of
 from ..body import Body
 from ..collisions import merge
@@ -265,7 +267,8 @@ class Integrator:
         else:
             stepping = FIXED_STEP[self.method.name], self.method.dt, self.clump
             work = partial(advance_by_dt, bodies, self.clock, sampling, self.filled, force, budget, stepping)
-        outcome, self.filled, steps = work() if pulls < 4 * PULLS_AT_A_TIME else self._interruptibly(work, pulls)
+        needs_a_thread = pulls >= 4 * PULLS_AT_A_TIME and not IN_BROWSER  # which has none
+        outcome, self.filled, steps = self._interruptibly(work, pulls) if needs_a_thread else work()
         # The steps that search for a force's switches have a limit of their own.
         searching = (self.clock[NOW] - began) / self.switches.max_step if self.switches else 0
         self.work += (steps - int(searching)) * pairs

@@ -36,40 +36,21 @@ class Handouts:
 
     def __init__(self, plan: Plan) -> None:
         self.plan, self.key = plan, plan.key
-        self.pages = [page for page in plan.key.headings if page not in plan.key.held_back]  # of the term's
+        self.pages = plan.key.pages_out
         with plan.course.beside_its_files():
-            self.recordings = {name: _recording(plan.course, name) for name in plan.course.exercise_names}
+            self.recordings = {name: recording(plan.course, name) for name in plan.course.exercise_names}
         sources = [path for path in plan.source.folder.rglob("*") if _is_source(path, plan.source.folder)]
         self.edited = max(path.stat().st_mtime for path in sources)
 
     def checks(self, pages: Collection[PageId]) -> bytes:
-        return self._checks(self._key_for(pages))
+        return self._checks(self.key.only(pages))
 
     def _checks(self, key: Key) -> bytes:
         """A zip of a key's public part, with a file of recorded results for each exercise."""
         files = {}
         for k, (name, entry) in enumerate(key.exercises.items()):
             entry["recorded"], files[f"{k}.json"] = f"{k}.json", self.recordings[name]
-        return zipped(files | {"course.json": json.dumps(key.as_public_json()).encode()})
-
-    def _key_for(self, pages: Collection[PageId]) -> Key:
-        key = self.key
-        exercises = {name: entry.copy() for name, entry in key.exercises.items() if entry["lesson"] in pages}
-        asked = [name for name, page in self.plan.asked_in.items() if page in pages]
-        return replace(
-            key,
-            headings=_only(key.headings, pages),
-            lessons=_only(key.lessons, pages),
-            sheets=_only(key.sheets, pages),
-            exercises=exercises,
-            handed_out=_only(key.handed_out, [entry["file"] for entry in exercises.values()]),
-            short_questions={name: each for name, each in key.short_questions.items() if each.page in pages},
-            predictions=_only(key.predictions, asked),
-            revealed=[name for name in key.revealed if name in asked],
-            sketches=_only(key.sketches, asked),
-            files=_only(key.files, key.files_for(pages)),
-            edited=self.edited,
-        )
+        return zipped(files | {"course.json": json.dumps(replace(key, edited=self.edited).as_public_json()).encode()})
 
     def for_the_term(self) -> bytes:
         files = {CHECKS: self.checks(self.pages)} | self._notebooks(self.pages)
@@ -78,7 +59,7 @@ class Handouts:
         return zipped({f"{self.key.name}/{path}": content for path, content in files.items()})
 
     def for_an_exam(self, exam: PageId) -> bytes:
-        files = {CHECKS: self._checks(replace(self._key_for([exam]), exercises={}, handed_out={}))}
+        files = {CHECKS: self._checks(replace(self.key.only([exam]), exercises={}, handed_out={}))}
         files |= {Path(path).name: content for path, content in self._notebooks([exam]).items()}
         files |= {f"{FILES}/{name}": content for name, content in self.plan.files_for([exam]).items()}
         return zipped({f"{exam_folder(exam)}/{path}": content for path, content in files.items()})
@@ -88,16 +69,12 @@ class Handouts:
         return {path: without_outputs(nbformat.writes(each.notebook)).encode() for path, each in blank.items()}
 
 
-def _only(table: dict[Any, Any], names: Collection[str]) -> dict[Any, Any]:
-    return {name: value for name, value in table.items() if name in names}
-
-
 def _is_source(path: Path, folder: Path) -> bool:
     is_among_the_files = path.is_relative_to(folder / FILES) and path.is_file()
     return is_among_the_files or path.suffix in (".md", ".py", ".toml")
 
 
-def _recording(course: Course, name: str) -> bytes:
+def recording(course: Course, name: str) -> bytes:
     exercise = course.exercise(name)
     with blamed_on(course.declaration(name).place):
         reference = None if exercise.simulates else recorded.record_reference(exercise.reference(), course.subject)

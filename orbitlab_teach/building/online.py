@@ -69,7 +69,7 @@ def files(plan: Plan, checks: bytes) -> dict[str, bytes]:
 
     address = diagrams.RAW.format(repository=repository, path=CHECKS)
     code = SET_UP.format(package=plan.course.subject.package, checks=address, name=CHECKS, install=install)
-    pages = [page for page in plan.key.headings if page not in plan.key.held_back]
+    pages = plan.key.pages_out
     readme = README.format(name=plan.key.name)
     made = {CHECKS: checks, "requirements.txt": f"{install}\n".encode()}
     made["runtime.txt"] = b"python-3.12\n"  # Binder's own choice may be too old

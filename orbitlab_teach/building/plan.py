@@ -72,7 +72,6 @@ class Plan:
         self.course = Course(self.key, subject, root / KEY)
         self.points: dict[str, int] = {}
         self.notebooks: dict[str, PlannedNotebook] = {}  # by path
-        self.asked_in: dict[str, PageId] = {}  # for each prediction and sketch
         with self.course.beside_its_files():
             for lesson in source.pages:
                 if lesson.cells:
@@ -162,7 +161,7 @@ class Plan:
         self._declare_predictions(cells)
         self._declare_sketches(cells)
         for name in [*self.key.predictions, *self.key.sketches]:
-            self.asked_in.setdefault(name, lesson.id)
+            self.key.asked_in.setdefault(name, lesson.id)
 
     def _declare_exercises(self, lesson: Lesson, cells: list[SourceCell]) -> None:
         if not (program := code.key_program(cells)):

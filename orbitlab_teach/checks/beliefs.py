@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypedDict
 
+from _orbitlab_base.browser import is_only_on_the_site
+
 from .key import Key
 
 NOTICE_TITLE = "**Your instructor collects first tries.**"
@@ -41,7 +43,7 @@ def was_told(name: str, folder: Path) -> bool:
     is_asked = False
     for path in folder.glob("*.ipynb"):
         with suppress(OSError, ValueError, LookupError, TypeError):  # a damaged one is not the one that is open
-            if _asks(name, text := path.read_bytes()):
+            if not is_only_on_the_site(path) and _asks(name, text := path.read_bytes()):
                 if NOTICE_TITLE.encode() not in text:
                     return False
                 is_asked = True

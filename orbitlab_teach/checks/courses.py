@@ -1,5 +1,6 @@
 """Finds a built course, and makes its exercises: from the code in its key, or from a handout's recorded results."""
 
+import gzip
 import json
 import re
 import threading
@@ -10,7 +11,7 @@ from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from _orbitlab_base import validation
+from _orbitlab_base import browser, validation
 
 from ..course_files import FILES
 from ..places import CHECKS, KEY, PageId
@@ -110,9 +111,7 @@ class Course:
         return value
 
     def _from_recording(self, name: str) -> Exercise:
-        assert self.path
-        with zipfile.ZipFile(self.path) as archive:
-            stored = json.loads(archive.read(self.key.exercises[name]["recorded"]))
+        stored = json.loads(self._recording(self.key.exercises[name]["recorded"]))
         exercise = recorded.from_description(stored["description"], self.subject)
         trial = recorded.replay(stored["trial"], self.subject)
         exercise.trial = lambda seed: trial
@@ -120,6 +119,13 @@ class Course:
         exercise.reference = cache(lambda: recorded.replay_reference(stored["reference"], self.subject))
         exercise.scenes = cache(partial(scenes.replay, stored.get("scenes", []), stored["description"]))
         return exercise
+
+    def _recording(self, file: str) -> bytes:
+        if browser.IN_BROWSER:  # where each is fetched only when it is needed
+            return gzip.decompress(browser.fetch(file))
+        assert self.path
+        with zipfile.ZipFile(self.path) as archive:
+            return archive.read(file)
 
     def _sections_up_to(self, last_lesson: str) -> dict[str, Section]:
         """Each section by its heading, and also by the id of any general mistake that it explains."""
@@ -170,10 +176,9 @@ def built_in(subject: Subject) -> Course:
 
 
 def courses_here(subject: Subject, folder: Path | None = None) -> Iterator[Course]:
-    """The course that a notebook in this folder came with, if any, and then the built-in one."""
+    """The course that a notebook in this folder came with, if any, and then the package's own."""
     folder = (folder or Path.cwd()).resolve()
-    for path in (place / name for place in (folder, folder.parent) for name in (CHECKS, KEY)):
+    places = [subject.material] if browser.IN_BROWSER else [folder, folder.parent, subject.material]
+    for path in (place / name for place in places for name in (CHECKS, KEY)):
         if path.is_file():
             yield read(path, subject)
-    if (subject.material / KEY).is_file():
-        yield built_in(subject)

@@ -132,6 +132,7 @@ class Key:
     predictions: dict[str, PredictionEntry] = field(default_factory=dict)
     revealed: list[str] = field(default_factory=list)  # the predictions whose section goes on to show the answer
     sketches: dict[str, SketchEntry] = field(default_factory=dict)
+    asked_in: dict[str, PageId] = field(default_factory=dict)  # for each prediction and sketch
     exercises: dict[str, ExerciseEntry] = field(default_factory=dict)
     sheets: dict[PageId, Sheet] = field(default_factory=dict)
     model_answers: dict[str, tuple[int, str]] = field(default_factory=dict)  # by sheet: a count of words, and a hash
@@ -165,6 +166,25 @@ class Key:
         whole = asdict(replace(self, short_questions=handed_out))
         return {name: whole[name] for name in PUBLIC}
 
+    def only(self, pages: Collection[PageId]) -> "Key":
+        """With just what belongs to these pages."""
+        exercises = {name: entry.copy() for name, entry in self.exercises.items() if entry["lesson"] in pages}
+        elsewhere = {name for name, page in self.asked_in.items() if page not in pages}
+        asked = {*self.predictions, *self.sketches} - elsewhere
+        return replace(
+            self,
+            headings=_only(self.headings, pages),
+            lessons=_only(self.lessons, pages),
+            sheets=_only(self.sheets, pages),
+            exercises=exercises,
+            handed_out=_only(self.handed_out, [entry["file"] for entry in exercises.values()]),
+            short_questions={name: each for name, each in self.short_questions.items() if each.page in pages},
+            predictions=_only(self.predictions, asked),
+            revealed=[name for name in self.revealed if name in asked],
+            sketches=_only(self.sketches, asked),
+            files=_only(self.files, self.files_for(pages)),
+        )
+
     def scores(self, name: str) -> bool:
         return name in self.exercises or name in self.short_questions
 
@@ -181,6 +201,11 @@ class Key:
         """All but the exams."""
         exams = self.exams
         return [page for page in self.headings if page not in exams]
+
+    @property
+    def pages_out(self) -> list[PageId]:
+        """Those in the term's handout."""
+        return [page for page in self.headings if page not in self.held_back]
 
     @property
     def projects(self) -> set[PageId]:
@@ -201,6 +226,10 @@ def questions_in(text: str) -> list[Question]:
     parts = QUESTION_HEADING.split(text)
     prompts = [re.sub(r"(?s)\s*<details><summary>Hint.*</details>", "", prompt).strip() for prompt in parts[3::3]]
     return list(map(Question, parts[1::3], map(int, parts[2::3]), prompts))
+
+
+def _only(table: dict[Any, Any], names: Collection[str]) -> dict[Any, Any]:
+    return {name: value for name, value in table.items() if name in names}
 
 
 def _known_fields(kind: type, stored: dict[str, Any]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from _orbitlab_base.browser import is_only_on_the_site
 from _orbitlab_base.shell import colab_notebook
 
 from ..editions import edition
@@ -109,7 +110,7 @@ def _notebooks() -> tuple[list[bytes], str]:
     """Work counts under any file name, since a notebook may have been renamed, renumbered or given a new edition."""
     if top := course_folder(Path.cwd()):
         paths = [path for folder in STUDENT_FOLDERS for path in top.glob(f"{folder}/*.ipynb")]
-        return [path.read_bytes() for path in paths if path.is_file()], ""
+        return [path.read_bytes() for path in paths if path.is_file() and not is_only_on_the_site(path)], ""
     if notebook := colab_notebook():
         return [notebook], ONLY_THIS_ONE
     return [], NONE_TO_COUNT

@@ -1,17 +1,13 @@
 """Runs an answer on its inputs, and records what it did as plain data. Nothing is judged here."""
 
 import builtins
-import ctypes
 import io
 import os
 import re
 import sys
-import threading
-import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import astuple, replace
-from glob import glob
 from inspect import CO_GENERATOR
 from math import inf
 from pathlib import Path
@@ -21,6 +17,7 @@ from typing import Any, TypedDict
 
 from _orbitlab_base.packages import PACKAGES
 from _orbitlab_base.shell import running_shell
+from _orbitlab_base.time_limits import Clock, TimeUp, run_until
 from _orbitlab_base.tracebacks import COURSE_CODE, Line, callers_of, first_line, headline, line_of, their_line
 
 from . import mistakes
@@ -33,9 +30,6 @@ from .wording import Case, Values
 
 SECONDS = 2.0  # for all of an exercise's inputs together
 SIMULATION_FACTOR = 15  # how many times as long an exercise that simulates may take
-TICK = 0.1  # seconds between looks at running code
-LEAST_SHARE = 0.05  # of a tick always counts, so that even code that suspends itself runs out of time
-BUSY_SHARE = 0.2  # of a core. Where threads' states cannot be read, code that uses less is taken to be asleep.
 # Each ends with a separator, since the student's orbitlab-course may lie beside the package.
 _PACKAGE_FOLDERS = tuple(f"{folder}{os.sep}" for folder in PACKAGES)
 _CHECKS_FOLDER = f"{Path(__file__).parent}{os.sep}"
@@ -56,37 +50,6 @@ class Seen(TypedDict, total=False):
     line: tuple[str, ...]  # the fields of a Line: where it stopped, or called what it may not
     callers: list[Line]  # the lines that led to that one
     printed: int  # characters, in this case and those before it
-
-
-class TimeUp(BaseException):
-    """Not an Exception, so that an answer's own `except Exception` does not swallow it."""
-
-
-class Clock:
-    """Counts the seconds that code computes or sleeps, and not those that it is suspended or waits for a core."""
-
-    def __init__(self, cpu_time: Callable[[], float] = time.process_time) -> None:
-        self.cpu_time, self.seconds = cpu_time, 0.0
-        self.last_wall, self.last_cpu = time.monotonic(), cpu_time()
-
-    def tick(self, pid: int, thread: int | str = "*") -> None:
-        """Call this every TICK. A far longer gap means that the caller was paused, so only its CPU time counts."""
-        wall, cpu = time.monotonic(), self.cpu_time()
-        passed = wall - self.last_wall
-        used = min(max(cpu - self.last_cpu, 0), passed)  # several cores at once count as one
-        self.last_wall, self.last_cpu = wall, cpu
-        self.seconds += used
-        if used < 0.9 * passed:  # otherwise there is little to add, and a busy thread makes it slow to look
-            is_asleep = _is_asleep(pid, thread) if sys.platform == "linux" else used < BUSY_SHARE * passed
-            self.seconds += max(min(passed, 2 * TICK) * (1 if is_asleep else LEAST_SHARE) - used, 0)
-
-
-def _is_asleep(pid: int, thread: int | str) -> bool:
-    """Whether Linux says that these threads are neither ready to run (R) nor suspended (T)."""
-    with suppress(OSError):  # an isolated child may not look, so it is its parent that stops it if it sleeps
-        stats = [Path(path).read_bytes() for path in glob(f"/proc/{pid}/task/{thread}/stat")]
-        return not any(stat.rpartition(b") ")[2].startswith((b"R", b"T")) for stat in stats)
-    return False
 
 
 def allowed_seconds(exercise: Exercise) -> float:
@@ -154,43 +117,21 @@ def is_whole(seen: list[Seen], cases: list[Case]) -> bool:
 def quietly(
     work: Callable[[], None], seconds: float, printed: _CharacterCount | None = None, clock: Clock | None = None
 ) -> None:
-    """Do some work on a thread of its own, so that this one can end it. Its output is counted and dropped."""
-    printed, clock = printed or _CharacterCount(), clock or Clock()
-    is_over = False
+    """Do some work, for no longer than this. Its output is counted and dropped."""
+    with silenced(printed):
+        run_until(lambda: seconds, work, clock or Clock())
 
-    def until_time_is_up() -> None:
-        nonlocal is_over
-        try:  # no call may come between the work and the flag, since TimeUp can be raised at any
-            work()
-        except TimeUp:
-            pass
-        finally:
-            is_over = True
 
-    worker = threading.Thread(target=until_time_is_up, daemon=True)
+@contextmanager
+def silenced(printed: _CharacterCount | None = None) -> Iterator[None]:
+    printed = printed or _CharacterCount()
     with ExitStack() as quiet:
         quiet.enter_context(redirect_stdout(printed))
         quiet.enter_context(redirect_stderr(_CharacterCount()))
         quiet.enter_context(_swapped(builtins, "input", _no_input))
         if shell := running_shell():
             quiet.enter_context(_swapped(shell.display_pub, "publish", lambda *_, **__: printed.write(" ")))
-        try:
-            worker.start()
-            while worker.is_alive() and clock.seconds < seconds:
-                worker.join(min(TICK, seconds - clock.seconds))
-                if worker.is_alive():
-                    clock.tick(os.getpid(), worker.native_id or 0)
-        finally:
-            _stop(worker, lambda: is_over)
-
-
-def _stop(worker: threading.Thread, is_over: Callable[[], bool]) -> None:
-    """Raise TimeUp in a thread until its work is over. One that is stuck in a call to C dies when that returns."""
-    deadline = time.monotonic() + 1
-    while worker.is_alive() and time.monotonic() < deadline:
-        if not is_over():
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(worker.ident or 0), ctypes.py_object(TimeUp))
-        worker.join(0.002)
+        yield
 
 
 def _off_limits(frame: Any, folders: tuple[str, ...]) -> bool:

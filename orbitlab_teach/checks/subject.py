@@ -115,6 +115,14 @@ class ChildSetup:
 
 
 @dataclass(frozen=True)
+class BrowserSetup:
+    """What the browser edition needs beyond the package's source."""
+
+    compiled: Callable[[Path], dict[str, bytes]] = lambda cache: {}  # more files, by their paths in site-packages
+    first_modules: Sequence[str] = ()  # imported while the student reads
+
+
+@dataclass(frozen=True)
 class Scenery:
     """How an answer makes a path in a scene, and how that is played."""
 
@@ -135,6 +143,7 @@ class Subject:
     off_limits: Sequence[Path] = ()  # folders of code that would do an exercise for the student
     knowledge: Knowledge = Knowledge()
     child: ChildSetup = ChildSetup()
+    browser: BrowserSetup = BrowserSetup()
     scenery: Scenery | None = None
     warm_up: str = ""  # code that fills the package's caches, so that a first cell does not have to
     example_exercise: str = "my_function"  # names for messages that show how check and checked are called

@@ -1,13 +1,11 @@
 """`orbitlab grade`."""
 
-import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
 
 from _orbitlab_base import validation
@@ -23,7 +21,7 @@ from .flags import Todo
 from .gradebook import Gradebook
 from .grouping import grouped
 from .identity import Clues, identify, require_one_student
-from .intake import File, collect
+from .intake import File, seed_of, unpacked
 from .papers import Paper
 from .people import Person, spellings
 from .reading import peek, recognize
@@ -38,18 +36,6 @@ NO_ISOLATION = """{outcome}, because students' code cannot be isolated here: {re
   - grade on a current Linux, which may be a virtual machine or WSL 2;
   - use `{command} gradescope`, and let Gradescope run it; or
   - add --no-isolation, which lets submissions read and change your files and use the network."""
-
-
-def seed_of(files: list[File]) -> int:
-    """The same for the same files, and impossible for any one student to know in advance."""
-    digests = [sha256(file.stored.read_bytes()).digest() for file in files if file.stored]
-    return 1 + int.from_bytes(sha256(b"".join(sorted(digests))).digest()[:4])
-
-
-@contextmanager
-def unpacked(source: Path, skip: Path | None = None) -> Iterator[list[File]]:
-    with tempfile.TemporaryDirectory(prefix="orbitlab-") as work:
-        yield collect(source, Path(work), skip)
 
 
 @dataclass(frozen=True)

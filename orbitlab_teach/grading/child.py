@@ -16,18 +16,15 @@ from typing import BinaryIO
 
 from ..checks.subject import Subject
 from . import isolation
-from .cells import nothing
 from .messages import Done, Found, Ready
 from .student_notebook import StudentNotebook
 
-NOT_NEEDED = ["check", "predict", "sketch", "hand_in"]  # these, and subject.child.skipped, are made to do nothing
 CPU_SECONDS = 600  # a last resort, since the parent stops a child far sooner
 
 
 def work(subject: Subject, from_parent: BinaryIO, to_parent: BinaryIO) -> None:
     notebook = StudentNotebook(subject, pickle.load(from_parent), from_parent, to_parent)
-    package = vars(import_module(subject.package))
-    package.update(dict.fromkeys([*NOT_NEEDED, *subject.child.skipped], nothing), my_data=notebook.my_data)
+    vars(import_module(subject.package)).update(notebook.stand_ins)
     builtins.exit = builtins.quit = sys.exit  # type: ignore[assignment]
     for variable in isolation.LIBRARY_PATHS:
         os.environ.pop(variable, None)

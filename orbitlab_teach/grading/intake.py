@@ -2,11 +2,14 @@
 
 import errno
 import shutil
+import tempfile
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from pathlib import Path
 from uuid import uuid4
 
@@ -158,6 +161,22 @@ def collect(source: Path, work: Path, skip: Path | None = None) -> list[File]:
     own = (source.resolve().name,) if readings(source.resolve().name) and files[0].stored != source else ()
     files = [replace(file, parts=tuple(map(_composed, own + file.parts))) for file in files]
     return _with_hand_ins(files, _composed(source.resolve().name))
+
+
+def seed_of(files: list[File]) -> int:
+    """The same for the same files, and impossible for any one student to know in advance."""
+    digests = [sha256(file.stored.read_bytes()).digest() for file in files if file.stored]
+    return 1 + int.from_bytes(sha256(b"".join(sorted(digests))).digest()[:4])
+
+
+@contextmanager
+def unpacked(source: Path, skip: Path | None = None) -> Iterator[list[File]]:
+    with tempfile.TemporaryDirectory(prefix="orbitlab-") as work:
+        yield collect(source, Path(work), skip)
+
+
+def printable(text: str) -> str:
+    return "".join(character if character.isprintable() or character == "\n" else "?" for character in text)
 
 
 def _with_hand_ins(files: list[File], source: str) -> list[File]:

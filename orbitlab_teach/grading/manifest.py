@@ -12,6 +12,7 @@ from ..checks.beliefs import Beliefs
 from ..places import PageId
 
 ZIP, FILE, FORMAT = "handin.zip", "handin.json", 1
+REST = ".rest"  # the folder of any work that is not a sheet. The grader passes over hidden folders.
 MAX_SIZE = 1_000_000
 MOST_SHEETS, SHEET = 100, re.compile(r"\w{1,100}")
 

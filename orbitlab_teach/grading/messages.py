@@ -15,6 +15,14 @@ from ..checks.wording import Case
 from ..checks.written import Cell
 
 
+class Stopped(Exception):
+    """The child crashed or passed a limit. The message completes a sentence, as in "It ran out of time"."""
+
+
+class OutOfTime(Stopped):
+    pass
+
+
 class Try(NamedTuple):
     """One try of an answer, identified the same way in every run of the notebook."""
 

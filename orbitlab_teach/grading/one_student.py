@@ -10,11 +10,10 @@ from ..checks import courses
 from ..checks.courses import Course
 from ..checks.subject import Subject
 from . import isolation
-from .batch import seed_of, unpacked
 from .facts import Verdict
 from .grouping import grouped
+from .intake import printable, seed_of, unpacked
 from .reading import peek
-from .results import printable
 from .scoring import score_all, workers_for
 from .supervising import better
 from .workers import Limits

@@ -15,6 +15,7 @@ from ..checks.courses import Course
 from . import feedback, ledger, migration, quiz_files, reports, roster
 from .flags import Flags, Todo, merged, unsettled
 from .gradebook import Gradebook
+from .intake import printable
 from .marks import MarksFile
 from .quiz_files import QuizFiles
 from .returning import write_zip
@@ -25,10 +26,6 @@ GRADEBOOKS = ("gradebook.csv", "gradebook-filled.csv")
 
 def has_results(out: Path) -> bool:
     return (out / ledger.FILE).is_file() or (out / migration.FILE).is_file()
-
-
-def printable(text: str) -> str:
-    return "".join(character if character.isprintable() or character == "\n" else "?" for character in text)
 
 
 class ResultsFolder:

@@ -63,7 +63,8 @@ class Graded:
 def workers_for(files: Sized, course: Course, limits: Limits) -> Iterator[list[Worker]]:
     """They take a second to start, which the caller can spend on something else."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    workers = [Worker(limits, course.subject.address) for _ in range(min(limits.workers or cores, len(files)))]
+    most = 1 if limits.in_process else limits.workers or cores
+    workers = [Worker(limits, course.subject.address) for _ in range(min(most, len(files)))]
     try:
         yield workers
     finally:
@@ -88,7 +89,7 @@ def side_by_side(work: Callable[[Any, Worker], Any], items: list[Any], workers: 
     pool = ThreadPoolExecutor(len(workers))
     try:
         with Progress(title) as progress:
-            for each in pool.map(with_a_worker, items):
+            for each in pool.map(with_a_worker, items) if len(workers) > 1 else map(with_a_worker, items):
                 found.append(each)
                 progress.update(len(found) / len(items))
     finally:

@@ -39,6 +39,8 @@ from .messages import (
     encode,
 )
 
+NOT_NEEDED = ["check", "predict", "sketch", "hand_in"]  # these, and subject.child.skipped, are made to do nothing
+
 
 class StudentNotebook:
     """Runs a statement at a time, so that a failure loses only itself.
@@ -69,6 +71,11 @@ class StudentNotebook:
     def say(self, message: Message) -> None:
         self.to_parent.write(encode(message))
         self.to_parent.flush()
+
+    @property
+    def stand_ins(self) -> dict[str, Any]:
+        """What is to take the place of these names in the subject's package."""
+        return dict.fromkeys([*NOT_NEEDED, *self.subject.child.skipped], nothing) | {"my_data": self.my_data}
 
     def my_data(self, name: str, student_id: str) -> Any:
         """Stands in for the package's my_data, which reads files that the child cannot open."""

@@ -18,9 +18,10 @@ from ..checks.trials import Exercise, Reference, Scene, Trial
 from ..checks.wording import Case
 from ..checks.written import Cell
 from . import messages
-from .messages import Inputs, Job, Reply, Starting, Try, Trying
+from .in_process import InProcess
+from .messages import Inputs, Job, OutOfTime, Reply, Starting, Stopped, Try, Trying
 from .unseen import ENOUGH_CREDIT, confirmed
-from .workers import MAX_REPLIES, Channel, OutOfTime, Stopped, Worker
+from .workers import MAX_REPLIES, Channel, Worker
 
 STATEMENT_SECONDS, IMPORT_SECONDS, FILE_SECONDS = 5, 60, 240
 GRACE_SECONDS = 3  # beyond an answer's own limit, for the child to stop it and say so
@@ -132,15 +133,15 @@ class Run:
         if text not in self.notes:
             self.notes.append(text)
 
-    def _listen(self, channel: Channel, end: float) -> None:
+    def _listen(self, channel: Channel | InProcess, end: float) -> None:
         """Act on the child's messages until it is done. Each step has its own time limit, and all must be by `end`."""
         self.doing, self.unconfirmed = None, {}
         clock = channel.clock
         started, allowed = clock.seconds, float(IMPORT_SECONDS)
-        while True:
-            match message := channel.receive(min(started + allowed, end)):
-                case messages.Done():
-                    return
+
+        def heed(message: messages.Message) -> None:
+            nonlocal started, allowed
+            match message:
                 case Starting():
                     self.doing, started = message, clock.seconds
                     allowed = IMPORT_SECONDS if message.is_import else self.statement_seconds
@@ -154,6 +155,8 @@ class Run:
                     self.doing, started, allowed = None, clock.seconds, self.statement_seconds
                 case _:
                     self._record_remark(message)
+
+        channel.follow(heed, deadline=lambda: min(started + allowed, end))
 
     def _record_remark(self, message: messages.Message) -> None:
         """Take in a remark. The child could say anything, so each is cut short and only a few are kept."""
@@ -198,7 +201,7 @@ class Run:
             return Reply.RIGHT
         return Reply.SLOW if is_slow else Reply.WRONG
 
-    def _diagnose(self, channel: Channel) -> None:
+    def _diagnose(self, channel: Channel | InProcess) -> None:
         """Have the child look into the wrong answers. What it finds can change a verdict's words, but no score."""
         diagnosable = {name: each for name, each in self.exercises.items() if not each.simulates}
         behind_final_verdicts = [each for name, each in self.evidence.items() if self.results[name] is each.result]

@@ -17,14 +17,17 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-import psutil
-
+from _orbitlab_base.browser import IN_BROWSER
 from _orbitlab_base.packages import ROOT
+from _orbitlab_base.time_limits import TICK, Clock, Deadline
 
-from ..checks.running import TICK, Clock
 from ..course_files import put_files
+from .in_process import InProcess
 from .isolation import LIBRARIES, LIBRARY_PATHS, MEMORY
-from .messages import Diagnose, Job, Message, Ready, Reply, decode
+from .messages import Diagnose, Done, Job, Message, OutOfTime, Ready, Reply, Stopped, decode
+
+if not IN_BROWSER:
+    import psutil
 
 MAX_LINE, MAX_MESSAGES, MAX_REPLIES = 2_000_000, 20_000, 600
 MAX_DISK, MAX_DISK_FILES = 60_000_000, 1000
@@ -37,14 +40,7 @@ class Limits:
     isolated: bool
     memory: int = MEMORY
     workers: int | None = None  # by default, one for each core
-
-
-class Stopped(Exception):
-    """The child crashed or passed a limit. The message completes a sentence, as in "It ran out of time"."""
-
-
-class OutOfTime(Stopped):
-    pass
+    in_process: bool = IN_BROWSER  # which can start no other
 
 
 class GraderFailure(OSError):
@@ -121,6 +117,11 @@ class Channel:
                 return True
         return False
 
+    def follow(self, heed: Callable[[Message], None], deadline: Deadline) -> None:
+        """Pass on each message, until every statement has been run."""
+        while not isinstance(message := self.receive(deadline()), Done):
+            heed(message)
+
     def receive(self, deadline: float) -> Message:
         """The next message, if it comes before `clock` reaches the deadline."""
         while self.clock.seconds < deadline:
@@ -173,10 +174,13 @@ class Worker:
         self.errors.close()
 
     @contextmanager
-    def run(self, job: Job, needs_engine: bool, files: dict[str, bytes] | None = None) -> Iterator[Channel]:
+    def run(self, job: Job, needs_engine: bool, files: dict[str, bytes] | None = None) -> Iterator[Channel | InProcess]:
         """The engine is the part of the subject's package that is slow to load. The child gets a copy of `files`."""
         with tempfile.TemporaryDirectory(prefix="orbitlab-", ignore_cleanup_errors=True) as folder:
             put_files(Path(folder), files or {})
+            if self.limits.in_process:
+                yield InProcess(job, self.subject_address, folder)
+                return
             child = self._forked(job, folder, needs_engine) if self.limits.isolated else self._spawned(job, folder)
             with child as channel:
                 try:

@@ -16,15 +16,16 @@ from ..grading import quiz_files
 from ..grading.attempts import Attempt
 from ..grading.batch import require_isolation
 from ..grading.facts import Quiz, QuizPage
+from ..grading.intake import printable
 from ..grading.ledger import SUBMISSIONS, quiz_page_from
-from ..grading.messages import Found, Job
+from ..grading.messages import Found, Job, Stopped
 from ..grading.papers import Paper
 from ..grading.reading import peek
-from ..grading.results import ResultsFolder, has_results, printable
+from ..grading.results import ResultsFolder, has_results
 from ..grading.scoring import side_by_side, workers_for
 from ..grading.supervising import Run
 from ..grading.term import Term
-from ..grading.workers import Limits, Stopped, Worker
+from ..grading.workers import Limits, Worker
 from ..places import PageId
 from .drafting import MOST_VERSIONS, NOT_SHOWN, REASONS, Drafting
 

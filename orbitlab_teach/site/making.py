@@ -18,12 +18,15 @@ from ..checks.courses import Course
 from ..checks.subject import Subject
 from ..course_files import FILES, put_files
 from ..editions import is_as_built
+from ..html import render
 from ..kernels import CellFailure, execute, in_parallel
 from ..places import KEY
 from ..working_copy import places
-from .pages import as_markdown, install_page, page_name, unlink
+from .pages import LITE, as_markdown, install_page, lite_link, page_name, unlink
 
 MANIFEST = ".orbitlab-site"  # lists the files that were put here, which alone may be removed
+EXTRAS = {"site": ["sphinx", "myst_parser", "furo", "ziamath"]}
+EXTRAS["lite"] = [*EXTRAS["site"], "jupyterlite_core", "jupyterlite_pyodide_kernel", "ziglang"]
 SCRIPTS = ("site.js", "sketches.js", "gates.js")
 SPHINX = {
     "extensions": [
@@ -49,11 +52,17 @@ SPHINX = {
 }
 
 
-def make_site(out: Path, subject: Subject, course_folder: Path | None, clone_from: str = "") -> None:
-    if not all(map(find_spec, ["sphinx", "myst_parser", "furo", "ziamath"])):
-        raise ValueError(
-            "This needs orbitlab's site extra. In a clone: .uv/bin/uv run --extra site orbitlab site FOLDER"
-        )
+def make_site(
+    out: Path,
+    subject: Subject,
+    course_folder: Path | None,
+    clone_from: str = "",
+    lite: bool = False,
+    pyodide: Path | None = None,
+) -> None:
+    if pyodide and not lite:
+        raise ValueError("--pyodide is for the browser edition. Add --lite.")
+    _require_extra("lite" if lite else "site")
     is_occupied = out.is_file() or any(out.glob("[!.]*"))
     if is_occupied and not (out / MANIFEST).is_file():
         raise ValueError(f"{out} holds other files, and was left as it is. Choose a new folder.")
@@ -61,14 +70,28 @@ def make_site(out: Path, subject: Subject, course_folder: Path | None, clone_fro
     course = built_course(course_folder or (here if (here / KEY).is_file() else None), subject)
     with tempfile.TemporaryDirectory(prefix="orbitlab-") as name:
         source, built = Path(name, "source"), Path(name, "built")
-        data = course.read_files([page for page in course.key.headings if page not in course.key.held_back])
-        _write_source(course, source, data)
-        how = install_page(course.key.online.get("install", ""), clone_from)
+        data, notebooks = course.read_files(course.key.pages_out), _notebooks(course)
+        if lite:
+            from ..lite.making import make_edition
+
+            make_edition(built / LITE, course, notebooks, data, pyodide)
+        _write_source(course, source, notebooks, data, lite)
+        first = lite_link(next(iter(notebooks))) if lite else ""
+        how = install_page(course.key.online.get("install", ""), clone_from, first)
         (source / "install.md").write_text(how, encoding="utf-8")
         _run_sphinx(source, built)
         put_files(built, data)
         _move_in(built, out)
     print(f"The site is in {out}. Open {out / 'index.html'}, or put the folder on any web server.")
+    if lite:
+        print(f'The browser edition needs https, or localhost. To try it: python -m http.server -d "{out}"')
+
+
+def _require_extra(extra: str) -> None:
+    if not all(map(find_spec, EXTRAS[extra])):
+        raise ValueError(
+            f"This needs orbitlab's {extra} extra. In a clone: .uv/bin/uv run --extra {extra} orbitlab site FOLDER"
+        )
 
 
 def _contents(course: Course) -> dict[str, list[str]]:
@@ -83,15 +106,22 @@ def _contents(course: Course) -> dict[str, list[str]]:
     }
 
 
-def _write_source(course: Course, source: Path, data: dict[str, bytes]) -> None:
-    """`data` are the author's files, by name."""
+def _notebooks(course: Course) -> dict[str, NotebookNode]:
     assert course.path
-    root, contents = course.path.parent, _contents(course)
-    notebooks = {path: nbformat.read(root / path, 4) for paths in contents.values() for path in paths}
+    paths = [path for paths in _contents(course).values() for path in paths]
+    notebooks = {path: nbformat.read(course.path.parent / path, 4) for path in paths}
     if edited := [path for path, notebook in notebooks.items() if not is_as_built(notebook)]:
         raise ValueError(
             f"Someone has worked in {', '.join(edited)}. Move that away and build, or it would be published."
         )
+    return notebooks
+
+
+def _write_source(
+    course: Course, source: Path, notebooks: dict[str, NotebookNode], data: dict[str, bytes], lite: bool
+) -> None:
+    """`data` are the author's files, by name."""
+    assert course.path
     for folder in ("static", "templates", "extra/films", "extra/pictures"):
         (source / folder).mkdir(parents=True)
     put_files(source, data)
@@ -102,14 +132,15 @@ def _write_source(course: Course, source: Path, data: dict[str, bytes]) -> None:
         unlink(notebooks[path], course.key.held_back)
         notebook = recorded(notebooks[path], name=path, folder=folder, films=source / "extra/films")
         links = online.links(repository, path) if repository else {}
-        text = as_markdown(notebook, path, pictures=source / "extra/pictures", links=links)
+        notice = render("site_notice", links=links, lite=lite_link(path) if lite else "")
+        text = as_markdown(notebook, path, pictures=source / "extra/pictures", notice=notice)
         (source / f"{page_name(path)}.md").write_text(text, encoding="utf-8")
 
     in_parallel(notebooks, write, beside={KEY: course.path.read_bytes()})
 
     with open(source / "index.md", "a", encoding="utf-8") as index:
         index.write("\n```{toctree}\n:hidden:\n\nStart <self>\ninstall\n```\n")
-        for heading, paths in contents.items():
+        for heading, paths in _contents(course).items():
             if names := "\n".join(name for name in map(page_name, paths) if name != "index"):
                 index.write(f"\n```{{toctree}}\n:hidden:\n:caption: {heading}\n\n{names}\n```\n")
     settings = SPHINX | {"project": course.name, "html_title": course.name}

@@ -23,6 +23,7 @@ from ..ipython_cells import parse
 from ..places import PageId
 from .recording import RECORDED
 
+LITE = "lite"  # the folder of the browser edition
 LINK = re.compile(r"\]\((?:\.\./(\w+)/)?(\w+)\.ipynb(?=[#)])")
 ANCHOR = re.compile(r"(\]\((?:\w+\.md)?#)([^)]*)")
 NEED_A_KERNEL = ("check", "checked", "predict", "sketch", "my_progress")  # of these, a page shows only the questions
@@ -41,8 +42,8 @@ def page_name(path: str) -> str:
     return "index" if PageId(stem).number == 0 else stem
 
 
-def as_markdown(notebook: NotebookNode, path: str, *, pictures: Path, links: dict[str, str]) -> str:
-    """Its pictures are written into `pictures`. `links` open the notebook somewhere that it can be run."""
+def as_markdown(notebook: NotebookNode, path: str, *, pictures: Path, notice: str) -> str:
+    """Its pictures are written into `pictures`. `notice` is HTML that says where the notebook can be run."""
     blocks = []
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
@@ -52,7 +53,7 @@ def as_markdown(notebook: NotebookNode, path: str, *, pictures: Path, links: dic
             blocks += [_fenced("python", cell.source)] if is_shown else []
             blocks += [_output(output, pictures, only_predictions=not is_shown) for output in cell.outputs]
     title, _, rest = blocks[0].partition("\n")
-    return "\n\n".join(filter(None, [title, _raw(render("site_notice", links=links)), rest, *blocks[1:]])) + "\n"
+    return "\n\n".join(filter(None, [title, _raw(notice), rest, *blocks[1:]])) + "\n"
 
 
 def unlink(notebook: NotebookNode, pages: list[PageId]) -> None:
@@ -63,8 +64,13 @@ def unlink(notebook: NotebookNode, pages: list[PageId]) -> None:
             cell.metadata["site"] = link.sub(r"\1", cell.metadata.get("site", cell.source))
 
 
-def install_page(install: str, clone_from: str) -> str:
-    return f"# Install the course\n\n{_raw(render('site_install', install=install, clone_from=clone_from))}\n"
+def lite_link(path: str) -> str:
+    return f"{LITE}/notebooks/index.html?path={path}"
+
+
+def install_page(install: str, clone_from: str, lite: str) -> str:
+    how = render("site_install", install=install, clone_from=clone_from, lite=lite)
+    return f"# Install the course\n\n{_raw(how)}\n"
 
 
 def _is_only_for_a_kernel(source: str) -> bool:

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from orbitlab import Body, System, load, measure, save, simulate
-from orbitlab_teach.grading.batch import unpacked
 from orbitlab_teach.grading.identity import Clues, identify
+from orbitlab_teach.grading.intake import unpacked
 from tests.tools import built_in
 
 from ..teach.grading.handins import RIGHT, lay_out, zipped

@@ -61,5 +61,5 @@ def test_a_saved_verdict_counts_by_its_status_or_if_it_has_none_by_its_words(
 )
 def test_the_site_hides_only_a_cell_that_is_all_for_a_kernel(tmp_path, code, is_shown):
     cells = [nbformat.v4.new_markdown_cell("# Title"), nbformat.v4.new_code_cell(code)]
-    page = as_markdown(nbformat.v4.new_notebook(cells=cells), "notebooks/01_a.ipynb", pictures=tmp_path, links={})
+    page = as_markdown(nbformat.v4.new_notebook(cells=cells), "notebooks/01_a.ipynb", pictures=tmp_path, notice="")
     assert (code in page) == is_shown

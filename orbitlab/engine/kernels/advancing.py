@@ -2,12 +2,10 @@
 
 from math import inf
 
-from numba import uint64
-
 from . import status
 from .clock import ALIGNED, FAULT, FIRST, LONGEST, NOW, NOW_CARRY, SECOND, add, time_to_halt, time_until
 from .collocation import fit_series, reach_moment, reach_node, settle
-from .compiling import exact, inlined
+from .compiling import exact, inlined, uint64
 from .contact import first_contact, points_meet, safe_time
 from .forced import solve_forced_step
 from .forces import pull_here, quickest_pair

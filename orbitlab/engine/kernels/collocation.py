@@ -5,10 +5,9 @@ so each is worked out from the other until they settle.
 """
 
 import numpy as np
-from numba import uint64
 from numpy.polynomial import chebyshev, legendre
 
-from .compiling import exact, fast
+from .compiling import exact, fast, uint64
 from .forces import pull, push
 from .layout import AX, BEND, BX, CARRY, CHANGE, EXTRA, NODES, OX, UX, VX, VX_SERIES, X_SERIES, Array, Force
 

@@ -1,14 +1,9 @@
 """Accelerations. Throughout the kernels, a pull is gravity's, and a push is that of an extra force in Python."""
 
 from math import isfinite, sqrt
-from typing import Any
-
-from llvmlite import ir
-from numba import types, uint64
-from numba.extending import intrinsic
 
 from .clock import EARLIEST, FAULT, INTERRUPTED, LATEST, NO_VALUE, NOW
-from .compiling import exact, fast
+from .compiling import call, exact, fast, uint64
 from .layout import AX, AY, BX, BY, CARRY, GM, OX, OY, STOP, UX, VX, VY, Array, Force, X, Y
 
 
@@ -70,17 +65,6 @@ def quickest_pair(state: Array, massive: int, softening: float) -> tuple[float, 
             if v2 > highest * r2 or gm * gm > (highest * r2) ** 2 * r2:
                 highest, a, b = max(v2, gm / sqrt(r2)) / r2, i, j
     return 1 / sqrt(highest), a, b
-
-
-@intrinsic
-def call(_: Any, address: Any, t: Any) -> Any:
-    """Call the C function at `address`. Given the function itself, numba would compile afresh for each one."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        kind = ir.FunctionType(ir.VoidType(), [ir.DoubleType()])
-        builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), arguments[1:])
-
-    return types.void(types.intp, types.float64), emit
 
 
 @exact

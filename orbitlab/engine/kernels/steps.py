@@ -3,10 +3,9 @@
 from math import prod
 
 import numpy as np
-from numba import uint64
 
 from .clock import PUSHED
-from .compiling import exact, inlined
+from .compiling import exact, inlined, uint64
 from .forces import pull, push
 from .layout import AX, BX, CARRY, CHANGE, EXTRA, OX, TRIAL, UX, VX, Array, Force, X
 

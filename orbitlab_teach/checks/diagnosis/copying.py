@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from _orbitlab_base.time_limits import slowness
+
 from .source import Source
 from .stand_ins import bounded, power, stand_ins_for
 
@@ -71,7 +73,7 @@ class Copy:
     def _fuel(self, amount: int) -> Iterator[None]:
         """Time runs out too, since steps can be slow. It comes in halves, as one pause of the machine can use one."""
         for _ in range(2):
-            end = time.perf_counter() + SECONDS / 2
+            end = time.perf_counter() + SECONDS * slowness() / 2
             while self.burned < amount and time.perf_counter() < end:
                 self.burned += 1
                 yield

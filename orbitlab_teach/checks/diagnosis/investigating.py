@@ -2,7 +2,6 @@
 
 import ast
 import gc
-import time
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +9,8 @@ from math import inf
 from operator import attrgetter
 
 import numpy as np
+
+from _orbitlab_base.time_limits import cpu_time, slowness
 
 from ..comparing import difference
 from ..experiments import broken_law, carry_out
@@ -63,7 +64,7 @@ class Investigation:
     def __init__(self, exercise: Exercise, source: Source, seen: list[Seen], findings: Findings) -> None:
         self.exercise, self.source, self.seen, self.findings = exercise, source, seen, findings
         self.reference = exercise.reference()
-        self.end = time.thread_time() + SECONDS
+        self.end = cpu_time() + SECONDS * slowness()
         leave_gaps(source.tree)
         self.copy = Copy(source)
 

@@ -1,12 +1,13 @@
 """Looks for the edits that make an answer right."""
 
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice
 from math import inf
 from operator import attrgetter, eq
 from typing import Any
+
+from _orbitlab_base.time_limits import cpu_time
 
 from ..comparing import difference
 from ..running import attempt, values_from
@@ -44,7 +45,7 @@ class Search:
 
     def singly(self, make_edits: Callable[[], list[Edit]], dearest: float = inf) -> list[Mend]:
         """Edits that cost more than `dearest` are not tried."""
-        if time.thread_time() > self.end:
+        if cpu_time() > self.end:
             return []
         edits = sorted((edit for edit in make_edits() if edit.cost <= dearest), key=attrgetter("cost"))[:MOST_EDITS]
         self.tried += edits
@@ -56,7 +57,7 @@ class Search:
 
     def in_pairs(self) -> list[Mend]:
         """Of the edits tried so far: first one that helped, with any other, and then two of the likeliest."""
-        if time.thread_time() > self.end:
+        if cpu_time() > self.end:
             return []
         self._method_followed(Copy(self.source), [])
         right = _rounded(self.reference.methods[0][self.failed])
@@ -74,7 +75,7 @@ class Search:
 
     def _add_mends(self, found: list[Mend], copy: Copy, choices: Iterable[Sequence[Edit]]) -> None:
         for edits in choices:
-            if time.thread_time() > self.end:
+            if cpu_time() > self.end:
                 break
             alike = [other for other in found if other.edits[0].lines == edits[0].lines]
             if len(alike) < MOST_MENDS and (method := self._method_followed(copy, edits)) is not None:
@@ -94,7 +95,7 @@ class Search:
                 if not methods:
                     self.order.insert(min(position, 1), self.order.pop(position))  # it may tell the next one too
                     return None
-                if time.thread_time() > self.end:
+                if cpu_time() > self.end:
                     return None
         except (Exception, SystemExit):
             return None

@@ -48,7 +48,7 @@ def test_a_fold_with_a_heading_in_it_stays_in_one_cell(tmp_path):
 
 def test_the_site_has_each_word_of_a_divided_cell_once(tmp_path):
     notebook = rising(tmp_path, "<site>Look.</site>\n\n## Higher\n\n<notebook>Run.</notebook> Think.")
-    page = as_markdown(notebook, "notebooks/02_rising.ipynb", pictures=tmp_path, links={})
+    page = as_markdown(notebook, "notebooks/02_rising.ipynb", pictures=tmp_path, notice="")
     assert [page.count(word) for word in ("Look.", "## Higher", "Run.", "Think.")] == [1, 1, 0, 1]
 
 

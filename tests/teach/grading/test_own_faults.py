@@ -69,7 +69,7 @@ def test_the_star_import_works_without_ipython():
 import sys
 sys.modules.update(IPython=None, ipywidgets=None, anywidget=None)
 import orbitlab
-from orbitlab_teach.grading.child import NOT_NEEDED
+from orbitlab_teach.grading.student_notebook import NOT_NEEDED
 from orbitlab.checks.subject import GRAVITY
 vars(orbitlab).update(dict.fromkeys([*NOT_NEEDED, *GRAVITY.child.skipped]))
 from orbitlab import *

@@ -1,0 +1,1 @@
+"""The browser edition: a JupyterLite beside the site."""

@@ -1,0 +1,95 @@
+// What each page of the browser edition does beyond JupyterLite.
+
+import { bar, say } from "./bar.js";
+import { errand, watchKernel } from "./kernel.js";
+import { Saver, remind, saveWithoutWidgets } from "./saving.js";
+import settings from "./settings.js";
+import { SITE, fetchAll } from "./store.js";
+
+const EDITION = `${SITE}edition`;
+const NO_FILES = "The course cannot run here. It needs an https address, and in some browsers a window that is not private.";
+const NO_PYTHON = "Python could not be started. Check your connection, and reload the page. Your work is saved.";
+const isNotebook = document.body.dataset.notebook === "notebooks";
+
+async function until(look) {
+  while (!look()) await new Promise((resolve) => setTimeout(resolve, 30));
+  return look();
+}
+
+async function fetchPython() {
+  await fetchAll((share) => say("loading", "Downloading Python, which is needed only once. You can read meanwhile.", { share }));
+  say("loading", "Starting Python. You can read meanwhile, and a cell that you run will wait for it.");
+}
+
+// Returns whether it worked.
+async function ask(panel, saver, doing, name, ...buffers) {
+  say("errand", doing);
+  await saver.save();
+  const kernel = panel.sessionContext.session?.kernel;
+  const noKernel = { remarks: ["Python is not running. Reload the page, and try again."], failed: true };
+  const { remarks, failed } = kernel ? await errand(kernel, name, ...buffers) : noKernel;
+  await saver.follow();
+  say("errand", "");
+  if (remarks.length) say("news", remarks.join(" "));
+  return !failed;
+}
+
+// The notebook may be replaced, so nothing can be typed into it meanwhile.
+async function askWithNotebookLocked(panel, ...rest) {
+  panel.node.inert = true;
+  const worked = await ask(panel, ...rest);
+  panel.node.inert = false;
+  return worked;
+}
+
+function offerButtons(panel, saver) {
+  const [download, restore, file] = bar.querySelectorAll("#course-download, #course-restore, input");
+  download.onclick = () => ask(panel, saver, "Gathering your work, once Python is free…", "download");
+  restore.onclick = () => file.click();
+  file.onchange = async () => {
+    const bytes = await file.files[0].arrayBuffer();
+    file.value = "";
+    await askWithNotebookLocked(panel, saver, "Restoring your work, once Python is free…", "restore", bytes);
+  };
+  download.hidden = restore.hidden = false;
+}
+
+async function runNotebook(app, panel, saver, fetching) {
+  const isNewEdition = ![null, settings.edition].includes(localStorage.getItem(EDITION));
+  panel.node.inert = isNewEdition;
+  if (isNewEdition) say("stuck", "The course has been corrected. Wait a moment, while that reaches your copy.");
+  else localStorage.setItem(EDITION, settings.edition);
+  try {
+    watchKernel(app, panel.sessionContext);
+    await fetching;
+    await until(() => panel.sessionContext.session?.kernel?.status === "idle");
+    if (isNewEdition && (await ask(panel, saver, "Correcting…", "update"))) localStorage.setItem(EDITION, settings.edition);
+  } finally {
+    panel.node.inert = false;
+    say("stuck", "");
+  }
+  await errand(panel.sessionContext.session.kernel, "warm up");
+  offerButtons(panel, saver);
+}
+
+async function main() {
+  if (!navigator.serviceWorker) return say("trouble", NO_FILES);
+  // A forced reload shuts out the service worker, through which Python reaches the files.
+  const isShutOut = !navigator.serviceWorker.controller && (await navigator.serviceWorker.getRegistration(SITE))?.active;
+  if (isShutOut && performance.getEntriesByType("navigation")[0].type === "reload") return location.reload();
+
+  const fetching = isNotebook && fetchPython();
+  const app = await until(() => window.jupyterapp);
+  saveWithoutWidgets(app.serviceManager.contents);
+  setInterval(remind, 10_000);
+  remind();
+  if (document.body.dataset.notebook !== "tree") {
+    const panel = await until(() => app.shell.currentWidget?.context && app.shell.currentWidget);
+    await panel.context.ready;
+    const saver = new Saver(panel.context, app.serviceManager.contents);
+    if (isNotebook) await runNotebook(app, panel, saver, fetching);
+  }
+  say("loading", "");
+}
+
+main().catch((error) => (console.error(error), say("trouble", NO_PYTHON)));

@@ -1,0 +1,75 @@
+"""Runs in the browser, where it does what the page asks. Each errand is a comm, whose one reply closes it."""
+
+import tempfile
+import zipfile
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from io import BytesIO
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from _orbitlab_base import browser
+from _orbitlab_base.shell import running_shell
+
+from ..checks.subject import Subject
+
+COURSE = "course.zip"  # on the site: the notebooks and their files
+DRIVE = Path("/drive")  # the student's copy: their saved files, and behind those the site's
+
+
+def start(subject_address: str) -> None:
+    shell = running_shell()
+    shell.Completer.use_jedi = False  # which is left out, for its size
+    browser.listen_for_stop(shell)
+    shell.kernel.comm_manager.register_target("errand", partial(_answer, subject_address))
+
+
+def _answer(subject_address: str, comm: Any, message: dict[str, Any]) -> None:
+    errand = ERRANDS[message["content"]["data"]["errand"]]
+    try:
+        reply = {"remarks": errand(resolve_name(subject_address), *map(bytes, message.get("buffers") or ()))}
+    except Exception as error:  # the page is waiting, whatever it is
+        reply = {"remarks": [str(error)], "failed": True}  # type: ignore[dict-item]
+    comm.close(reply)
+
+
+def _warm_up(subject: Subject) -> list[str]:
+    for module in subject.browser.first_modules:
+        import_module(module)
+    return []
+
+
+def _update(_: Subject) -> list[str]:
+    """A saved notebook hides the site's, so a correction has to be brought to it."""
+    from ..working_copy import lay_out
+
+    with tempfile.TemporaryDirectory() as folder:
+        zipfile.ZipFile(BytesIO(browser.fetch(COURSE))).extractall(folder)
+        Path(folder, "exercises").mkdir(exist_ok=True)
+        _, *remarks = lay_out(DRIVE, Path(folder))
+    return remarks
+
+
+def _download(subject: Subject) -> list[str]:
+    from ..handing_in import hand_in
+
+    receipt = hand_in(subject, ())
+    return [f"{receipt.made} {receipt.path}. {receipt.purpose}", *receipt.left_out]
+
+
+def _restore(subject: Subject, content: bytes) -> list[str]:
+    from ..restoring import restore
+
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "That file")).write_bytes(content)
+        return restore(path, DRIVE) + _update(subject)
+
+
+ERRANDS: dict[str, Callable[..., list[str]]] = {
+    "warm up": _warm_up,
+    "update": _update,
+    "download": _download,
+    "restore": _restore,
+}

@@ -1,0 +1,88 @@
+"""Puts the work in a zip from hand_in() back into a copy of the course. It replaces nothing that has been worked in."""
+
+import json
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib.resources.abc import Traversable
+from itertools import count
+from pathlib import Path
+
+from _orbitlab_base.browser import is_only_on_the_site
+from _orbitlab_base.files import write_whole
+
+from .course_files import is_portable
+from .editions import text_digest
+from .grading import manifest
+from .working_copy import is_untouched
+
+MOST_BYTES, MOST_FILES = 500_000_000, 2000
+
+
+def restore(source: Path, copy: Path) -> list[str]:
+    """Say what was done. The zip may have been unzipped, as some browsers do unasked."""
+    remarks, restored = [], []
+    for name, content in _read(source).items():
+        if path := _place_for(content, copy / name):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(path, content)
+            restored.append(path.relative_to(copy).as_posix())
+            if path != copy / name:
+                remarks.append(f"You have other work in {name}, so that is kept. The zip's is {path.name}.")
+    return [f"Restored {', '.join(restored)}." if restored else "All of that work is here already.", *remarks]
+
+
+def _read(source: Path) -> dict[str, bytes]:
+    """All of it, by its path in a copy, so that any damage is found before anything is written."""
+    if not source.exists():
+        raise FileNotFoundError(f'There is no "{source}" here. Move it into this folder, or give its path in quotes.')
+    not_ours = f'"{source.name}" is not a zip that hand_in() made, or is damaged. Nothing was changed.'
+    try:
+        top = source if source.is_dir() else _opened(source)
+        if not (top / manifest.FILE).is_file():
+            raise zipfile.BadZipFile
+        files = {name.removeprefix(f"{manifest.REST}/"): file for name, file in _files_in(top)}
+        return {name: file.read_bytes() for name, file in files.items() if is_portable(name) and name != manifest.FILE}
+    except (PermissionError, OverflowError) as error:
+        raise ValueError(str(error)) from None
+    except Exception:  # zipfile and each of its decompressors have errors of their own
+        raise ValueError(not_ours) from None
+
+
+def _opened(source: Path) -> Traversable:
+    archive = zipfile.ZipFile(source)
+    members = archive.infolist()
+    if len(members) > MOST_FILES or sum(member.file_size for member in members) > MOST_BYTES:
+        raise OverflowError(
+            f"{source.name} holds over {MOST_BYTES // 10**6} MB or {MOST_FILES:,} files. Unzip it first."
+        )
+    return zipfile.Path(archive)
+
+
+def _files_in(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, Traversable]]:
+    for entry in folder.iterdir():
+        if entry.is_dir():
+            yield from _files_in(entry, f"{prefix}{entry.name}/")
+        else:
+            yield prefix + entry.name, entry
+
+
+def _place_for(content: bytes, usual: Path) -> Path | None:
+    """Where a file should go, or None if it is here already."""
+    for k in count():
+        path = usual.with_stem(f"{usual.stem}_restored{k if k > 1 else ''}") if k else usual
+        if not path.exists():
+            return path
+        if path.is_file():
+            if _is_the_same(path.read_bytes(), content):
+                return None
+            if is_only_on_the_site(path) or is_untouched(path):
+                return path
+    return None
+
+
+def _is_the_same(here: bytes, in_the_zip: bytes) -> bool:
+    """Notebooks may differ in their outputs."""
+    with suppress(ValueError, LookupError, TypeError):
+        return text_digest(json.loads(here)) == text_digest(json.loads(in_the_zip))
+    return here == in_the_zip
