@@ -11,6 +11,7 @@ from contextlib import suppress
 from glob import glob
 from math import hypot
 from pathlib import Path
+from typing import Any
 
 from . import browser
 
@@ -105,7 +106,8 @@ def _stop(worker: threading.Thread, is_over: Callable[[], bool]) -> None:
 def _between_ticks(deadline: Deadline, work: Callable[[], None], clock: Clock, is_over: Callable[[], bool]) -> None:
     global _slowness
     _slowness = min(max(_probe() / PROBE_SECONDS, 1), SLOWEST)
-    last, presses = time.monotonic(), []
+    last = time.monotonic()
+    presses: list[tuple[Any, ...]] = []  # of Stop
 
     def look() -> None:
         nonlocal last

@@ -14,9 +14,10 @@ from _orbitlab_base.files import write_whole
 from .course_files import is_portable
 from .editions import text_digest
 from .grading import manifest
+from .grading.intake import ONE_STUDENT, TooLarge
 from .working_copy import is_untouched
 
-MOST_BYTES, MOST_FILES = 500_000_000, 2000
+MOST_BYTES, MOST_FILES = ONE_STUDENT
 
 
 def restore(source: Path, copy: Path) -> list[str]:
@@ -43,8 +44,8 @@ def _read(source: Path) -> dict[str, bytes]:
             raise zipfile.BadZipFile
         files = {name.removeprefix(f"{manifest.REST}/"): file for name, file in _files_in(top)}
         return {name: file.read_bytes() for name, file in files.items() if is_portable(name) and name != manifest.FILE}
-    except (PermissionError, OverflowError) as error:
-        raise ValueError(str(error)) from None
+    except (PermissionError, TooLarge):
+        raise
     except Exception:  # zipfile and each of its decompressors have errors of their own
         raise ValueError(not_ours) from None
 
@@ -53,9 +54,7 @@ def _opened(source: Path) -> Traversable:
     archive = zipfile.ZipFile(source)
     members = archive.infolist()
     if len(members) > MOST_FILES or sum(member.file_size for member in members) > MOST_BYTES:
-        raise OverflowError(
-            f"{source.name} holds over {MOST_BYTES // 10**6} MB or {MOST_FILES:,} files. Unzip it first."
-        )
+        raise TooLarge(f"{source.name} passes the limit of {MOST_BYTES // 10**6} MB or {MOST_FILES:,} files.")
     return zipfile.Path(archive)
 
 

@@ -29,10 +29,9 @@ def start(subject_address: str) -> None:
 def _answer(subject_address: str, comm: Any, message: dict[str, Any]) -> None:
     errand = ERRANDS[message["content"]["data"]["errand"]]
     try:
-        reply = {"remarks": errand(resolve_name(subject_address), *map(bytes, message.get("buffers") or ()))}
+        comm.close({"remarks": errand(resolve_name(subject_address), *map(bytes, message.get("buffers") or ()))})
     except Exception as error:  # the page is waiting, whatever it is
-        reply = {"remarks": [str(error)], "failed": True}  # type: ignore[dict-item]
-    comm.close(reply)
+        comm.close({"remarks": [str(error)], "failed": True})
 
 
 def _warm_up(subject: Subject) -> list[str]:
@@ -41,7 +40,7 @@ def _warm_up(subject: Subject) -> list[str]:
     return []
 
 
-def _update(_: Subject) -> list[str]:
+def _update(subject: Subject) -> list[str]:
     """A saved notebook hides the site's, so a correction has to be brought to it."""
     from ..working_copy import lay_out
 

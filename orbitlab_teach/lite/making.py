@@ -27,7 +27,7 @@ from ..ipython_cells import parse
 from ..places import CHECKS, STUDENT_FOLDERS
 from ..unpacking import without_outputs
 from . import packages
-from .distribution import LOCK, Distribution
+from .distribution import LOCK, Distribution, canonical
 from .errands import COURSE
 from .packages import Package
 
@@ -111,7 +111,7 @@ def _python(distribution: Distribution, wheels: list[Package]) -> tuple[dict[str
         path = f"python/{digest_of(content)}/{entry['file_name']}"
         made[path] = content
         first += [path] if is_always_needed else []
-        entries[entry["name"]] = entry | {"file_name": f"../../{path}", "sha256": sha256(content).hexdigest()}
+        entries[canonical(entry["name"])] = entry | {"file_name": f"../../{path}", "sha256": sha256(content).hexdigest()}
     lock = json.dumps({"info": distribution.info, "packages": entries}).encode()
     made[lock_path := f"python/{digest_of(lock)}/{LOCK}"] = lock
     return made, {

@@ -1,0 +1,111 @@
+"""A site on loopback, served as GitHub Pages would, and a browser that visits it. The benchmarks share this."""
+
+import gzip
+import os
+import shutil
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from ..browser.lab import QUIET, Notebook, chromium
+
+PREFIX = "/gravity"  # a project's site is not at the top of its host
+COMPRESSED = (".html", ".js", ".mjs", ".css", ".json", ".svg", ".wasm")
+START_MS = 180_000
+
+
+class Pages(SimpleHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self):
+        path = Path(self.translate_path(self.path.removeprefix(PREFIX)))
+        path = path / "index.html" if path.is_dir() else path
+        if not path.is_file():
+            return self.send_error(404)
+        content, is_compressed = path.read_bytes(), path.suffix in COMPRESSED
+        if is_compressed:
+            if content not in self.server.compressed:
+                self.server.compressed[content] = gzip.compress(content, 6)
+            content = self.server.compressed[content]
+        self.server.sent.append((self.path, len(content)))
+        self.send_response(200)
+        self.send_header("Content-Type", self.guess_type(path))
+        self.send_header("Content-Length", str(len(content)))
+        self.send_header("Cache-Control", f"max-age={self.server.max_age}")
+        if is_compressed:
+            self.send_header("Content-Encoding", "gzip")
+        self.end_headers()
+        self.wfile.write(content)
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serving(folder, max_age=600):
+    """The server's `sent` lists each address with its bytes."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Pages, directory=folder)) as server:
+        server.sent, server.compressed, server.max_age = [], {}, max_age
+        server.url = f"http://127.0.0.1:{server.server_port}{PREFIX}"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+@contextmanager
+def browsing(profile, **options):
+    """A browser that keeps its storage in the folder `profile`. ORBITLAB_BROWSER=firefox chooses Firefox."""
+    options = {"viewport": {"width": 1280, "height": 900}} | options
+    with sync_playwright() as playwright:
+        if os.environ.get("ORBITLAB_BROWSER") == "firefox":
+            kind, options = playwright.firefox, options | {"channel": "moz-firefox"}
+            options["executable_path"] = shutil.which("firefox")
+        else:
+            kind = playwright.chromium
+            options |= {"executable_path": chromium(), "args": [*QUIET, "--disable-gpu"]}
+        with kind.launch_persistent_context(profile, **options) as browser:
+            yield browser
+
+
+def visit(browser, server, path, wait=True):
+    notebook = Visit(None, browser.new_page())
+    notebook.page.goto(f"{server.url}/lite/notebooks/index.html?path={path}")
+    if wait:
+        notebook.wait_for_kernel()
+    return notebook
+
+
+class Visit(Notebook):
+    def wait_for_kernel(self):
+        self.page.locator("#course-download").wait_for(timeout=START_MS)
+
+    @property
+    def bar(self):
+        return self.page.locator("#course-bar [role=status]")
+
+    def printed(self, code):
+        """What some code prints, when it is run outside any cell."""
+        return self.page.evaluate(
+            """async (code) => {
+                const future = jupyterapp.shell.currentWidget.sessionContext.session.kernel.requestExecute({code});
+                let text = '';
+                future.onIOPub = ({content}) => { text += content.text ?? content.traceback?.join('\\n') ?? ''; };
+                await future.done;
+                return text;
+            }""",
+            code,
+        )
+
+    def find(self, words):
+        """The index of the first code cell that has these words."""
+        return next(k for k, (kind, text) in enumerate(self.sources()) if kind == "code" and words in text)
+
+    def cells(self):
+        return self.page.evaluate("jupyterapp.shell.currentWidget.content.model.toJSON().cells")
