@@ -11,10 +11,21 @@ c.ExtractAttachmentsPreprocessor.enabled = True
 c.SlidesExporter.filters = {"strip_files_prefix": lambda html: html}
 
 
-def let_tall_slides_scroll(notebook, resources):
-    style = ".reveal section section { max-height: 810px; overflow: hidden auto; }"
-    notebook.cells[0].source += f"\n\n<style>{style}</style>"
+# Tall slides scroll, and photographs fit. After a full screen, Space goes on, and does not press its button again.
+EXTRAS = """
+
+<style>
+.reveal section section { max-height: 810px; overflow: hidden auto; }
+.reveal .jp-MarkdownOutput img { max-height: 420px; object-fit: contain; }
+</style>
+<script>
+addEventListener("fullscreenchange", () => document.fullscreenElement || document.activeElement.blur());
+</script>"""
+
+
+def add_extras(notebook, resources):
+    notebook.cells[0].source += EXTRAS
     return notebook, resources
 
 
-c.SlidesExporter.preprocessors = [let_tall_slides_scroll]
+c.SlidesExporter.preprocessors = [add_extras]

@@ -117,7 +117,7 @@ def _merge(history: Git, folder: Path) -> None:
         raise failure(done)
     if conflicted:
         raise ValueError(_about_conflicts(history, conflicted))
-    print(history("diff", "--stat", "ORIG_HEAD") or "There are no new corrections.")
+    print(history("diff", "--stat", "ORIG_HEAD") or "There is nothing more to merge.")
     print(f"Your course is up to date. Run `{build_command(folder)}`.")
 
 

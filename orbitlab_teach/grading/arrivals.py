@@ -41,6 +41,23 @@ def sheets_asked_for(download: list[Arrival], earlier: Iterable[Submission], pro
     return sorted({*usual, *projects}) if either in usual else usual
 
 
+def stray_exams(ledger: Ledger, batch: list[Arrival], stated: Sheets) -> list[Arrival]:
+    """The new files that hold an exam, but came with another assignment. Feedback may have given its answers away."""
+    key, earlier = ledger.course.key, ledger.facts.submissions.values()
+    sat = {sheet for each in earlier for sheet in each.sheets}.intersection(key.exams)
+    known = {(each.label, each.file) for each in earlier}
+    strays = []
+    for download in grouped(batch, lambda each: each.submission.folder).values():
+        usual = set(sheets_asked_for(download, earlier, key.projects))
+        not_asked = set(key.exams) - (set(stated) or usual - sat or usual)
+        for arrival in download:
+            submission, verdicts, path = arrival
+            has_such_an_exam = any(verdict.sheet in not_asked for verdict in verdicts)
+            if path and has_such_an_exam and (submission.label, file_name(path, submission.parts[-1])) not in known:
+                strays.append(arrival)
+    return strays
+
+
 def record_batch(ledger: Ledger, batch: list[Arrival], in_hand: Sheets) -> tuple[list[Submission], list[str]]:
     """Returns the submissions, and a remark on each score that has changed. `in_hand` is for unreadable work."""
     facts, number = ledger.facts, ledger.next_id

@@ -205,7 +205,12 @@ def _record(
     before = deepcopy(policy)
     submissions: list[Submission] = []
     if batch:
-        submissions, remarks = arrivals.record_batch(ledger, batch.arrivals, stated or policy.latest)
+        if strays := arrivals.stray_exams(ledger, batch.arrivals, stated):
+            what = "An exam came with another assignment, so that file was not graded."
+            action = "If it should count, grade it by itself."
+            folder.todos.append(Todo(what, action, tuple(each.submission.label for each in strays)))
+        taken = [arrival for arrival in batch.arrivals if all(arrival is not stray for stray in strays)]
+        submissions, remarks = arrivals.record_batch(ledger, taken, stated or policy.latest)
         folder.remarks += remarks
         for name, picture in batch.pictures.items():
             ledger.keep_picture(name, picture)

@@ -50,7 +50,7 @@ def to_grade(
             kept = [file for file in each.files if each.files[file] & sheets]
             left_out |= each.files.keys() - set(kept)
             if found := beliefs.valid(each.hand_in.manifest.beliefs, course.key):
-                named[kept[0]].beliefs = [found]
+                named[kept[-1]].beliefs = [found]
         remarks += _remarks(zips, taken, named, course)
     return {file: submission for file, submission in named.items() if file not in left_out}, remarks
 

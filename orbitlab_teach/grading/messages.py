@@ -113,7 +113,7 @@ class Observed:
 
 @dataclass(frozen=True)
 class AnswerSyntaxError:
-    """An answer has a syntax error."""
+    """An answer has a syntax error, or the line that gives it its value has failed."""
 
     name: str
     error: str

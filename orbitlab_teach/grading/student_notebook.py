@@ -23,6 +23,7 @@ from ..statements import changes, used_by
 from .cells import NoMagics, Statement, is_blank, needed, nothing, statements
 from .messages import (
     Answered,
+    AnswerSyntaxError,
     Diagnose,
     Diagnosed,
     Failed,
@@ -147,6 +148,9 @@ class StudentNotebook:
         uses_a_missing_answer = isinstance(error, NameError) and error.name in answers
         if error and not uses_a_missing_answer and not isinstance(error, NotImplementedError):
             self.say(Failed(statement.cell, statement.node.lineno, type(error).__name__, headline(error)))
+            for name in changes(statement.node) & self.job.questions.keys():
+                advice = ' Put a letter in quotes, as in "A".' if self.job.questions[name].choices else ""
+                self.say(AnswerSyntaxError(name, f"{headline(error)}.{advice}"))
 
     def _try_changed(self, statement: Statement, moment: str) -> None:
         """Try each answer that a statement has defined, or may have altered."""

@@ -32,7 +32,7 @@ from .drafting import MOST_VERSIONS, NOT_SHOWN, REASONS, Drafting
 POINTS, MOST_POINTS = 2, 1000  # by default, one for each question
 SECONDS = 30  # for the search on one answer, which takes about one
 ASSIGNMENT = re.compile(r"^\s+[\w.,\[\] ]+[-+*/]?=", re.M)
-NO_RIGHT_ANSWER = "No answer is right, of those that need no simulation."
+NO_RIGHT_ANSWER = "No function of theirs is right, of those that need no simulation."
 NO_FILE = "Their file is not kept here. Grade it again."
 
 
@@ -208,7 +208,7 @@ def _summary(folder: ResultsFolder, sheet: PageId, new: list[int]) -> Iterator[s
         yield f"No page for {each.person.name}: {each.quiz.reason}"
     if absent := [each.person.name for each in term.students if (each.person, sheet) not in term.quizzes]:
         yield f"No work on this sheet from: {'; '.join(absent)}."
-    for quiz in (each.quiz for each in taken[:1]):
+    for quiz in [each.quiz for each in taken if each.quiz.page][:1]:
         place = folder.out / quiz_files.FOLDER / quiz.name
         yield f"Print {place / quiz_files.PAGES}, and keep {quiz_files.KEY} to yourself."
         yield f"Type the marks, out of {quiz.most:g}, in {place / quiz_files.MARKS}, and run this again."

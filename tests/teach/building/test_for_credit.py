@@ -240,6 +240,24 @@ def test_an_exam_counts_in_the_term_and_is_never_dropped(course, tmp_path):
 
 @slow
 @sweep
+@pytest.mark.parametrize("options", [(), ("--sheets", 1)])
+def test_an_exam_cannot_be_sat_again_with_a_later_assignment(course, tmp_path, capsys, options):
+    exam = course / "exams/04_midterm.ipynb"
+    run(tmp_path, {"ann_11_901_exam.ipynb": worked(exam, confidential_number=1)}, "--course", course)
+    again = {"ann_11_902_exam.ipynb": worked(exam, confidential_number=7300)}
+    homework = {"ann_11_903_falling.ipynb": worked(course / "exercises/01_falling.ipynb", which_lands="B")}
+    out = run(tmp_path, again | homework, "--course", course, *options)
+    assert scores(out)["ann", "confidential_number"] == 0
+    assert "ann_11_902_exam.ipynb: An exam came with another assignment" in capsys.readouterr().out
+    assert "Put a letter in quotes" in next(out.glob("feedback/ann*.html")).read_text()
+
+    lay_out(tmp_path / "alone", again)
+    main(["grade", str(tmp_path / "alone"), "--out", str(out), "--course", str(course)])
+    assert scores(out)["ann", "confidential_number"] == 3
+
+
+@slow
+@sweep
 def test_correcting_an_answer_and_grading_again_changes_its_verdicts(course, tmp_path):
     course = shutil.copytree(course, tmp_path / "mine")
     handed_in = {"ann.ipynb": worked(course / "exams/04_midterm.ipynb", confidential_number=50)}

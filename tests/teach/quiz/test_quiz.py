@@ -161,7 +161,7 @@ def test_a_sheet_can_be_chosen_and_those_with_no_page_are_listed(out, capsys):
     assert list(pages_in(run_quiz(out) / "05_first_orbit")) == ["ann", "bo"]
     assert "No work on this sheet from: cy." in capsys.readouterr().out
     run_quiz(out, "--sheet", "4")
-    assert "No page for cy: No answer is right" in capsys.readouterr().out
+    assert "No page for cy: No function of theirs is right" in capsys.readouterr().out
     with pytest.raises(SystemExit, match="No work on 06_units.*04_atan2, 05_first_orbit"):
         run_quiz(out, "--sheet", "6")
 
