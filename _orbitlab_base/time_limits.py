@@ -18,7 +18,7 @@ from . import browser
 TICK = 0.1  # seconds between looks at running code
 LEAST_SHARE = 0.05  # of a tick always counts, so that even code that suspends itself runs out of time
 BUSY_SHARE = 0.2  # of a core. Where threads' states cannot be read, code that uses less is taken to be asleep.
-PROBE_SECONDS = 0.001  # what `_probe` is allowed before limits stretch. It takes a laptop's own Python about this.
+PROBE_SECONDS = 0.0006  # what `_probe` takes a laptop's own Python. Limits stretch by as much as it takes longer.
 SLOWEST = 40
 LONGEST_TICK = 1  # seconds. In the browser, a longer gap is taken for a page that was asleep.
 

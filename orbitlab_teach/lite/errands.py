@@ -1,5 +1,6 @@
 """Runs in the browser, where it does what the page asks. Each errand is a comm, whose one reply closes it."""
 
+import sys
 import tempfile
 import zipfile
 from collections.abc import Callable
@@ -11,15 +12,18 @@ from pkgutil import resolve_name
 from typing import Any
 
 from _orbitlab_base import browser
+from _orbitlab_base.packages import ROOT
 from _orbitlab_base.shell import running_shell
 
 from ..checks.subject import Subject
 
 COURSE = "course.zip"  # on the site: the notebooks and their files
 DRIVE = Path("/drive")  # the student's copy: their saved files, and behind those the site's
+UNCHECKED = b"\1\0\0\0"  # in a .pyc's header (PEP 552). Its source has a new date on each visit, but is the same.
 
 
 def start(subject_address: str) -> None:
+    sys.path.sort(key=lambda folder: folder == "")  # the student's folder last, since each look in it is slow
     shell = running_shell()
     shell.Completer.use_jedi = False  # which is left out, for its size
     browser.listen_for_stop(shell)
@@ -37,6 +41,19 @@ def _answer(subject_address: str, comm: Any, message: dict[str, Any]) -> None:
 def _warm_up(subject: Subject) -> list[str]:
     for module in subject.browser.first_modules:
         import_module(module)
+    return []
+
+
+def _send_bytecode(_: Subject) -> list[str]:
+    """Compiling is most of the wait for Python, so the page keeps what has been compiled, for python.js."""
+    compiled = BytesIO()
+    with zipfile.ZipFile(compiled, "w") as archive:
+        for path in ROOT.rglob("*.pyc"):
+            code = path.read_bytes()
+            archive.writestr(str(path.relative_to("/")), code[:4] + UNCHECKED + code[8:])
+        for path in Path.home().glob(".matplotlib/*.json"):  # its list of fonts
+            archive.write(path)
+    browser.tell_page({"bytecode": True}, compiled.getvalue())
     return []
 
 
@@ -68,6 +85,7 @@ def _restore(subject: Subject, content: bytes) -> list[str]:
 
 ERRANDS: dict[str, Callable[..., list[str]]] = {
     "warm up": _warm_up,
+    "send bytecode": _send_bytecode,
     "update": _update,
     "download": _download,
     "restore": _restore,

@@ -37,6 +37,7 @@ EXTENSIONS = [KERNEL, "@jupyter-widgets/jupyterlab-manager", "anywidget"]
 RUNTIME = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip"]
 # The kernel would install each of these unless told that it has them. python.js says which are really loaded.
 NOT_TO_INSTALL = ["micropip", "piplite", "ipykernel", "comm", "pyodide-kernel", "jedi", "ipython"]
+MISLEADING = ["checkpoints", "trusted", "tab-icon"]  # "25 years ago", "Not Trusted", and icons that Lite lacks
 STARTUP = "_course_startup.py"
 
 
@@ -143,6 +144,7 @@ def _build_jupyterlite(out: Path, contents: dict[str, bytes], title: str, python
         "appName": title,
         "appUrl": "./tree",
         "exposeAppInBrowser": True,
+        "disabledExtensions": [f"@jupyter-notebook/notebook-extension:{name}" for name in MISLEADING],
         "litePluginSettings": {f"{KERNEL}:kernel": kernel},
     }
     build = {

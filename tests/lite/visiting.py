@@ -47,9 +47,9 @@ class Pages(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def serving(folder, max_age=600):
+def serving(folder, max_age=600, port=0):
     """The server's `sent` lists each address with its bytes."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Pages, directory=folder)) as server:
+    with ThreadingHTTPServer(("127.0.0.1", port), partial(Pages, directory=folder)) as server:
         server.sent, server.compressed, server.max_age = [], {}, max_age
         server.url = f"http://127.0.0.1:{server.server_port}{PREFIX}"
         threading.Thread(target=server.serve_forever, daemon=True).start()

@@ -2,6 +2,7 @@
 
 import { say } from "./bar.js";
 import { download } from "./saving.js";
+import { BYTECODE, open } from "./store.js";
 
 const LONG_MS = 20_000;
 const STOP_MS = 3000;
@@ -29,6 +30,7 @@ export function watchKernel(app, session) {
     session.session?.kernel?.registerCommTarget("course", (_, { content, buffers }) => {
       stopToken = content.data.stop ?? stopToken;
       if (content.data.download) download(content.data.download, buffers[0]);
+      if (content.data.bytecode) open().then((cache) => cache.put(BYTECODE, new Response(buffers[0])));
     });
   listen();
   session.kernelChanged.connect(listen);

@@ -4,12 +4,13 @@ import { bar, say } from "./bar.js";
 import { errand, watchKernel } from "./kernel.js";
 import { Saver, remind, saveWithoutWidgets } from "./saving.js";
 import settings from "./settings.js";
-import { SITE, fetchAll } from "./store.js";
+import { BYTECODE, SITE, fetchAll, open } from "./store.js";
 
 const EDITION = `${SITE}edition`;
 const NO_FILES = "The course cannot run here. It needs an https address, and in some browsers a window that is not private.";
 const NO_PYTHON = "Python could not be started. Check your connection, and reload the page. Your work is saved.";
 const isNotebook = document.body.dataset.notebook === "notebooks";
+const pythonFails = new Promise((_, reject) => (new BroadcastChannel(SITE).onmessage = reject));
 
 async function until(look) {
   while (!look()) await new Promise((resolve) => setTimeout(resolve, 30));
@@ -54,6 +55,13 @@ function offerButtons(panel, saver) {
   download.hidden = restore.hidden = false;
 }
 
+// Once the first cells have had their turn.
+async function keepBytecode(session) {
+  if (await (await open()).match(BYTECODE)) return;
+  await new Promise((resolve) => setTimeout(resolve, 3000));
+  errand(session.session.kernel, "send bytecode");
+}
+
 async function runNotebook(app, panel, saver, fetching) {
   const isNewEdition = ![null, settings.edition].includes(localStorage.getItem(EDITION));
   panel.node.inert = isNewEdition;
@@ -62,7 +70,7 @@ async function runNotebook(app, panel, saver, fetching) {
   try {
     watchKernel(app, panel.sessionContext);
     await fetching;
-    await until(() => panel.sessionContext.session?.kernel?.status === "idle");
+    await Promise.race([pythonFails, until(() => panel.sessionContext.session?.kernel?.status === "idle")]);
     if (isNewEdition && (await ask(panel, saver, "Correcting…", "update"))) localStorage.setItem(EDITION, settings.edition);
   } finally {
     panel.node.inert = false;
@@ -70,6 +78,7 @@ async function runNotebook(app, panel, saver, fetching) {
   }
   await errand(panel.sessionContext.session.kernel, "warm up");
   offerButtons(panel, saver);
+  keepBytecode(panel.sessionContext);
 }
 
 async function main() {

@@ -20,7 +20,7 @@ function ticker() {
   };
 }
 
-export async function loadPyodide(options) {
+async function start(options) {
   const download = fetch;
   globalThis.fetch = (address, ...rest) => (`${address}`.startsWith(PYTHON) ? stored(`${address}`) : download(address, ...rest));
   const indexURL = `${SITE}${settings.runtime}/`;
@@ -32,7 +32,22 @@ export async function loadPyodide(options) {
     packages: settings.packages,
     env: { HOME: "/home/pyodide", COURSE_SITE: SITE },
   });
-  pyodide.runPython(`import os, site; os.environ["PYTHONSTARTUP"] = site.getsitepackages()[0] + "/${settings.startup}"`);
+  const missing = settings.packages.filter((name) => !(name in pyodide.loadedPackages));
+  if (missing.length) throw new Error(`These could not be loaded: ${missing}`);
+  const bytecode = await (await open()).match(BYTECODE);
+  if (bytecode) pyodide.unpackArchive(await bytecode.arrayBuffer(), "zip", { extractDir: "/" });
+  pyodide.runPython(`
+    import os, site, sys
+    os.environ["PYTHONSTARTUP"] = site.getsitepackages()[0] + "/${settings.startup}"
+    sys.path.remove("")  # until IPython has been imported, which puts it back
+    sys.dont_write_bytecode = ${bytecode ? "True" : "False"}`);
   pyodide.setInterruptBuffer(ticker());
   return pyodide;
+}
+
+export function loadPyodide(options) {
+  return start(options).catch((error) => {
+    new BroadcastChannel(SITE).postMessage("failed"); // or the page would wait for ever
+    throw error;
+  });
 }
