@@ -15,7 +15,7 @@ from xdist.scheduler import LoadScopeScheduling  # noqa: E402
 matplotlib.use("agg")
 
 # Each group goes to one worker, since its tests share something costly: a JupyterLab, or a built course.
-GROUPS = [("tests/browser/",), ("tests/teach/building/", "tests/teach/test_updates.py")]
+GROUPS = [("tests/browser/",), ("tests/lite/",), ("tests/teach/building/", "tests/teach/test_updates.py")]
 
 
 class ByFileOrGroup(LoadScopeScheduling):

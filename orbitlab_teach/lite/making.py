@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from jupyter_core.paths import jupyter_path
 from nbformat import NotebookNode
 from platformdirs import user_cache_path
 
@@ -29,10 +28,9 @@ from ..unpacking import without_outputs
 from . import packages
 from .distribution import LOCK, Distribution, canonical
 from .errands import COURSE
-from .packages import Package
+from .packages import KERNEL, Package
 
 APPS = ["notebooks", "tree", "edit"]
-KERNEL = "@jupyterlite/pyodide-kernel-extension"
 EXTENSIONS = [KERNEL, "@jupyter-widgets/jupyterlab-manager", "anywidget"]
 RUNTIME = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip"]
 # The kernel would install each of these unless told that it has them. python.js says which are really loaded.
@@ -48,7 +46,7 @@ def make_edition(
     cache = user_cache_path(course.subject.package)
     distribution = Distribution(pyodide, cache)
     imported = _imported_by(course, notebooks)
-    wheels = packages.from_pyodide(distribution, imported) + packages.from_this_python(_extension(KERNEL))
+    wheels = packages.from_pyodide(distribution, imported) + packages.from_this_python()
     if missing := packages.missing_modules(imported, wheels):
         print(f"Pyodide has no {' or '.join(missing)}, so cells that import that will fail in the browser.")
     print("Making the browser edition", flush=True)
@@ -112,7 +110,10 @@ def _python(distribution: Distribution, wheels: list[Package]) -> tuple[dict[str
         path = f"python/{digest_of(content)}/{entry['file_name']}"
         made[path] = content
         first += [path] if is_always_needed else []
-        entries[canonical(entry["name"])] = entry | {"file_name": f"../../{path}", "sha256": sha256(content).hexdigest()}
+        entries[canonical(entry["name"])] = entry | {
+            "file_name": f"../../{path}",
+            "sha256": sha256(content).hexdigest(),
+        }
     lock = json.dumps({"info": distribution.info, "packages": entries}).encode()
     made[lock_path := f"python/{digest_of(lock)}/{LOCK}"] = lock
     return made, {
@@ -131,13 +132,6 @@ def _scripts(settings: dict[str, Any]) -> tuple[dict[str, bytes], str]:
     return {f"{folder}/{name}": content for name, content in scripts.items()}, folder
 
 
-def _extension(name: str) -> Path:
-    found = [path for folder in jupyter_path("labextensions") if (path := Path(folder, name)).is_dir()]
-    if not found:
-        raise ValueError(f"The JupyterLab extension {name} is missing. Install the lite extra in a new environment.")
-    return found[0]
-
-
 def _build_jupyterlite(out: Path, contents: dict[str, bytes], title: str, python: str) -> None:
     kernel = {"pyodideUrl": python, "disablePyPIFallback": True, "loadPyodideOptions": {"packages": NOT_TO_INSTALL}}
     page = {
@@ -153,7 +147,7 @@ def _build_jupyterlite(out: Path, contents: dict[str, bytes], title: str, python
         "no_sourcemaps": True,
         "no_unused_shared_packages": True,
         "ignore_sys_prefix": True,
-        "federated_extensions": [str(_extension(name)) for name in EXTENSIONS],
+        "federated_extensions": [str(packages.extension(name)) for name in EXTENSIONS],
         "source_date_epoch": NEVER_SAVED,
     }
     settings = {

@@ -8,11 +8,14 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from jupyter_core.paths import jupyter_path
+
 from _orbitlab_base.packages import PACKAGES, ROOT
 
 from ..building.handout import zipped
 from .distribution import Distribution, canonical
 
+KERNEL = "@jupyterlite/pyodide-kernel-extension"
 FROM_PYODIDE = ["ipython", "jinja2", "matplotlib", "micropip", "numpy", "pillow", "typing-extensions"]
 FROM_HERE = ["anywidget", "comm", "ipywidgets", "psygnal"]  # in the versions whose JavaScript the page gets
 FROM_THE_KERNEL = ["ipykernel", "piplite", "pyodide_kernel"]
@@ -54,10 +57,17 @@ def _trimmed(wheel: bytes) -> bytes:
         return zipped({name: archive.read(name) for name in names})
 
 
-def from_this_python(kernel_extension: Path) -> list[Package]:
+def extension(name: str) -> Path:
+    found = [path for folder in jupyter_path("labextensions") if (path := Path(folder, name)).is_dir()]
+    if not found:
+        raise ValueError(f"The JupyterLab extension {name} is missing. Install the lite extra in a new environment.")
+    return found[0]
+
+
+def from_this_python() -> list[Package]:
     packages = []
     for name in FROM_THE_KERNEL:
-        (wheel,) = kernel_extension.glob(f"static/pypi/{name}-*.whl")
+        (wheel,) = extension(KERNEL).glob(f"static/pypi/{name}-*.whl")
         packages.append(Package(_entry(name, wheel.name.split("-")[1]), wheel.read_bytes()))
     for name in FROM_HERE:
         installed = metadata.distribution(name)

@@ -70,7 +70,7 @@ def make_site(
     course = built_course(course_folder or (here if (here / KEY).is_file() else None), subject)
     with tempfile.TemporaryDirectory(prefix="orbitlab-") as name:
         source, built = Path(name, "source"), Path(name, "built")
-        data, notebooks = course.read_files(course.key.pages_out), _notebooks(course)
+        data, notebooks = course.read_files(course.key.pages_out), students_notebooks(course)
         if lite:
             from ..lite.making import make_edition
 
@@ -106,7 +106,7 @@ def _contents(course: Course) -> dict[str, list[str]]:
     }
 
 
-def _notebooks(course: Course) -> dict[str, NotebookNode]:
+def students_notebooks(course: Course) -> dict[str, NotebookNode]:
     assert course.path
     paths = [path for paths in _contents(course).values() for path in paths]
     notebooks = {path: nbformat.read(course.path.parent / path, 4) for path in paths}

@@ -83,6 +83,12 @@ def visit(browser, server, path, wait=True):
 
 
 class Visit(Notebook):
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.page.close()
+
     def wait_for_kernel(self):
         self.page.locator("#course-download").wait_for(timeout=START_MS)
 
@@ -106,6 +112,22 @@ class Visit(Notebook):
     def find(self, words):
         """The index of the first code cell that has these words."""
         return next(k for k, (kind, text) in enumerate(self.sources()) if kind == "code" and words in text)
+
+    def enter(self, words, typed=None, wait=True):
+        """Click the code cell that has these words, type over it if need be, and press Shift+Enter."""
+        cell = self.cell(self.find(words))
+        cell.scroll_into_view_if_needed()
+        cell.locator(".cm-content").click()
+        if typed is not None:
+            self.page.keyboard.press("Control+a")
+            self.page.keyboard.insert_text(typed)
+        self.page.keyboard.press("Shift+Enter")
+        if wait:
+            self.printed("")
+        return cell
+
+    def wait_until_saved(self):
+        self.page.wait_for_function("!jupyterapp.shell.currentWidget.context.model.dirty")
 
     def cells(self):
         return self.page.evaluate("jupyterapp.shell.currentWidget.content.model.toJSON().cells")

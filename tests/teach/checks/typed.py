@@ -45,7 +45,7 @@ def typed(name, code):
 
 
 @cache
-def _solved_up_to(name):
+def solved_up_to(name):
     """The imports and definitions of the solved sheet or lesson, as far as this answer."""
     key = built_in().key
     entry = key.exercises[name]
@@ -66,7 +66,7 @@ def _solved_up_to(name):
 def above(name):
     """A notebook's names, with the course's answers up to and including this one."""
     names = run_cell(IMPORTS, {"__name__": "__main__"})
-    for piece in _solved_up_to(name):
+    for piece in solved_up_to(name):
         run_cell(piece, names)
     return names
 
