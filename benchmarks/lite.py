@@ -110,13 +110,14 @@ def make_plain(folder, pyodide):
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
     notebook.metadata.kernelspec = {"name": "python", "display_name": "Python"}
     nbformat.write(notebook, folder / "files/plain.ipynb")
-    shutil.copytree(pyodide, folder / "distribution/pyodide")
     comm = next(each for each in packages.from_this_python() if each.entry["name"] == "comm")
     (folder / "pypi" / comm.entry["file_name"]).write_bytes(comm.content)
-    settings = {"litePluginSettings": {f"{packages.KERNEL}:kernel": {"disablePyPIFallback": True}}}
+    kernel = {"disablePyPIFallback": True, "pyodideUrl": "./pyodide/pyodide.mjs"}
+    settings = {"litePluginSettings": {f"{packages.KERNEL}:kernel": kernel}}
     (folder / "jupyter-lite.json").write_text(json.dumps({"jupyter-config-data": settings}))
-    command = [sys.executable, "-m", "jupyterlite_core", "build", "--pyodide=distribution", "--output-dir=site/lite"]
+    command = [sys.executable, "-m", "jupyterlite_core", "build", "--output-dir=site/lite"]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    shutil.copytree(pyodide, folder / "site/lite/pyodide")
     return folder / "site", frames
 
 

@@ -84,14 +84,14 @@ def test_an_endless_loop_can_be_stopped_and_costs_no_code(browser, server):
     sheet.enter("from math import")
     sheet.enter("def star_mass", MASS)
     sheet.enter("def will_escape", ENDLESS)
-    expect(sheet.enter("check(will_escape)")).to_contain_text("stopped", **WAIT)
+    expect(sheet.enter("check(will_escape)")).to_contain_text("still running", **WAIT)
     stuck = sheet.enter("g_on_mars = ...", "g_on_mars = 0\nwhile True: pass", wait=False)
     expect(sheet.bar).to_contain_text("endless loop", **WAIT)
     sheet.page.locator("[data-jp-item-name=interrupt]").click()
     expect(stuck).to_contain_text("KeyboardInterrupt", **WAIT)
 
     score = sheet.printed("%run -m orbitlab check 05_first_orbit.ipynb")
-    assert "05_first_orbit: 3 of 10" in score and "ran out of time" in score
+    assert "05_first_orbit: 3 of 10" in score and "still running" in score
     assert "Right." in sheet.printed("print(repr(check(star_mass)))")
 
     sheet.enter("g_on_mars = 0", "sum(iter(int, 1))", wait=False)  # which never comes back to Python

@@ -25,7 +25,7 @@ export class Saver {
     Object.assign(this, { context, contents, timer: 0, queue: Promise.resolve(), text: this.textOf(context.model) });
     context.model.contentChanged.connect(() => (this.timer ||= setTimeout(() => this.save(), SAVE_MS)));
     document.addEventListener("visibilitychange", () => (document.hidden ? this.save() : this.follow()));
-    addEventListener("focus", () => this.follow());
+    for (const event of ["focus", "storage"]) addEventListener(event, () => this.follow());
   }
 
   textOf(model) {
@@ -55,11 +55,12 @@ export class Saver {
 
   noteChange() {
     const text = this.textOf(this.context.model);
-    if (text !== this.text && !localStorage.getItem(CHANGED)) {
-      localStorage.setItem(CHANGED, Date.now());
-      navigator.storage?.persist?.();
-    }
+    if (text === this.text) return;
     this.text = text;
+    localStorage.setItem(`${SITE}saved`, Date.now()); // which every other tab hears of
+    if (localStorage.getItem(CHANGED)) return;
+    localStorage.setItem(CHANGED, Date.now());
+    navigator.storage?.persist?.();
   }
 
   // Show what is stored, if another tab or a correction has changed that.
