@@ -18,6 +18,7 @@ COURSE_CODE = "__course__"  # a name among the globals of all code that comes fr
 NOT_ATTEMPTED = "Not attempted yet. Write your answer, then run this cell again."
 LONGEST_LINE, LONGEST_HEADLINE = 300, 600  # characters
 _LIBRARIES = [*map(str, PACKAGES), *map(sysconfig.get_path, ("stdlib", "purelib", "platlib"))]
+_LIBRARIES.append(str(Path(linecache.__file__).parent))  # in the browser, the standard library is in a zip
 _LIBRARIES += [folder for folder in sys.path if folder.endswith("-packages")]  # as after pip install --user
 
 

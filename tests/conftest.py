@@ -1,11 +1,14 @@
 import os
 import sys
+import tempfile
 from collections import Counter
 
 # The tests start hundreds of Pythons. Containers often forbid .pyc files, and uv installs none, so that each of those
 # Pythons would compile NumPy, matplotlib and IPython again. Two workers also have no cores to spare for BLAS's threads.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+if "PYTEST_XDIST_WORKER" not in os.environ:  # each run begins with an empty one, which its workers share
+    os.environ["ORBITLAB_CACHE"] = (CACHE := tempfile.TemporaryDirectory(prefix="orbitlab-cache-")).name
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import matplotlib  # noqa: E402

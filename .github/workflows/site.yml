@@ -16,8 +16,8 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
-      - run: pip install ".[site]"
-      - run: python -m orbitlab site _site --clone-from "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
+      - run: pip install ".[lite]"
+      - run: python -m orbitlab site _site --lite --clone-from "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _site

@@ -9,21 +9,22 @@ from nbformat import NotebookNode
 
 from _orbitlab_base.files import write_if_changed
 
+from ..cache import Entry
 from ..checks.subject import Subject
-from ..course_files import FILES, put_files
+from ..course_files import FILES, digest_of, put_files
 from ..editions import digest, is_as_built
 from ..kernels import in_parallel
-from ..places import CHECKS, EXAMS, HANDOUT, KEY, SETTINGS, STUDENT_FOLDERS, PageId
+from ..places import CHECKS, EXAMS, HANDOUT, KEY, SETTINGS, STUDENT_FOLDERS, PageId, has_source
 from ..working_copy import is_untouched
 from . import diagrams, online
 from .built import top_of
 from .code import is_diagram
-from .handout import Handouts
+from .handout import Handouts, recording
 from .outputs import fill_outputs
 from .plan import Plan, PlannedNotebook
 from .proof import prove
-from .source import UNTIL
-from .stored import stored_notebooks
+from .source import UNTIL, Errors
+from .stored import FOLDERS, stored_notebooks
 
 GUIDE = "docs/instructors.md"
 
@@ -31,19 +32,35 @@ GUIDE = "docs/instructors.md"
 def build(root: Path, subject: Subject, run_all: bool = False) -> None:
     """Nothing is written until everything has been proved and has run."""
     root = top_of(root).resolve()
-    plan = Plan(root, subject)
+    said = None if run_all or not has_source(root) else _as_it_stands(root, subject).read()
+    if said is None:
+        said = _build(root, subject, run_all).encode()
+        _as_it_stands(root, subject).write(said)
+    print(said.decode())
+
+
+def _as_it_stands(root: Path, subject: Subject) -> Entry:
+    """Holds what the build said, if one has left the source and all that it makes just as they are."""
+    folders = [root / name for name in ("course", *FOLDERS, online.FOLDER)]
+    paths = [root / KEY, root / HANDOUT, root / GUIDE, *(path for each in folders for path in sorted(each.rglob("*")))]
+    files = {path.relative_to(root).as_posix(): digest_of(path.read_bytes()) for path in paths if path.is_file()}
+    return Entry("build", subject.address, files)
+
+
+def _build(root: Path, subject: Subject, run_all: bool) -> str:
+    errors = Errors()
+    plan = Plan(root, subject, errors)
     stored = stored_notebooks(root)
     _refuse_to_lose_work(plan, stored)
+    earlier = {} if run_all else _by_their_code(stored)
     with plan.course.beside_its_files():
-        for name in plan.course.exercise_names:
-            prove(plan, name)
-        handouts = Handouts(plan)
-        earlier = [] if run_all else [old for old in stored.values() if old and is_as_built(old)]
-        stale = [path for path, planned in plan.notebooks.items() if not _reuse_outputs(planned, earlier)]
-        _draw_diagrams(plan, earlier)
-    online_files = online.files(plan, handouts.checks(handouts.pages))
+        _draw_diagrams(plan, [old for old in stored.values() if old and not run_all and is_as_built(old)], errors)
+        handouts = _proved(plan, errors)
+    stale = [path for path, planned in plan.notebooks.items() if not _reuse_outputs(planned, earlier)]
     beside = {CHECKS: handouts.checks(plan.key.headings)}
-    in_parallel(stale, lambda path, folder: _run(plan, plan.notebooks[path], folder), beside)
+    in_parallel(stale, lambda path, folder: _run(plan, plan.notebooks[path], folder, errors), beside)
+    errors.raise_any()
+    online_files = online.files(plan, handouts.checks(handouts.pages))
 
     plan.history.write()  # before the notebooks that it has read are replaced
     _write_notebooks(root, plan, stored)
@@ -54,15 +71,29 @@ def build(root: Path, subject: Subject, run_all: bool = False) -> None:
         _write_online(root / online.FOLDER, online_files)
     if (root / GUIDE).is_file():
         write_if_changed(root / GUIDE, plan.with_table((root / GUIDE).read_text(encoding="utf-8")).encode())
-    print(*plan.references.notices, *remarks, _summary(plan), *_what_is_held_back(plan), sep="\n")
+    for remark in remarks:
+        print(remark)
+    return "\n".join([*plan.references.notices, _summary(plan), *_what_is_held_back(plan)])
 
 
-def _run(plan: Plan, planned: PlannedNotebook, folder: Path) -> None:
+def _proved(plan: Plan, errors: Errors) -> Handouts:
+    before = len(errors.found)
+    for name in plan.course.exercise_names:
+        with errors.gathered():
+            prove(plan, name)
+            recording(plan.course, name)
+    if len(errors.found) > before:  # no notebook can be run without its checks
+        errors.raise_any()
+    return Handouts(plan)
+
+
+def _run(plan: Plan, planned: PlannedNotebook, folder: Path, errors: Errors) -> None:
     """With just the files that its students will have."""
     is_held_back = planned.page in plan.key.held_back
     pages = [page for page in plan.key.term_pages if is_held_back or page not in plan.key.held_back]
     put_files(folder, plan.files_for([planned.page] if planned.page in plan.key.exams else pages))
-    fill_outputs(planned, folder)
+    with errors.gathered():
+        fill_outputs(planned, folder, errors)
 
 
 def _write_files(root: Path, plan: Plan) -> list[str]:
@@ -107,12 +138,13 @@ def _write_online(folder: Path, files: dict[str, bytes]) -> None:
         write_if_changed(folder / path, content)
 
 
-def _draw_diagrams(plan: Plan, earlier: list[NotebookNode]) -> None:
+def _draw_diagrams(plan: Plan, earlier: list[NotebookNode], errors: Errors) -> None:
     done: list[NotebookNode] = []
     for planned in plan.notebooks.values():
         for cell, planned_cell in zip(planned.notebook.cells, planned.cells, strict=True):
             if is_diagram(planned_cell.origin):
-                diagrams.attach(cell, planned_cell.origin, plan.source.common, earlier + done)
+                with errors.gathered():
+                    diagrams.attach(cell, planned_cell.origin, plan.source.common, earlier + done)
         done.append(planned.notebook)
 
 
@@ -146,16 +178,19 @@ def _refuse_to_lose_work(plan: Plan, stored: dict[str, NotebookNode | None]) -> 
         )
 
 
-def _reuse_outputs(planned: PlannedNotebook, stored: list[NotebookNode]) -> bool:
+def _by_their_code(stored: dict[str, NotebookNode | None]) -> dict[str, NotebookNode]:
+    """Those whose outputs can be trusted, which leaves out any that has been run and saved by hand."""
+    built = [old for old in stored.values() if old and is_as_built(old)]
+    trusted = [old for old in built if old.metadata.get("orbitlab", {}).get("outputs") == _outputs_digest(old)]
+    return {old.metadata["orbitlab"].get("run"): old for old in reversed(trusted)}
+
+
+def _reuse_outputs(planned: PlannedNotebook, earlier: dict[str, NotebookNode]) -> bool:
     """Take the outputs from a stored notebook with the same code, if there is one."""
-    for old in stored:
-        if old.metadata.get("orbitlab", {}).get("outputs") != _outputs_digest(old):  # it has been run and saved by hand
-            continue
-        if old.metadata["orbitlab"].get("run") == planned.notebook.metadata["orbitlab"]["run"]:
-            for new, cell in zip(_code_cells(planned.notebook), _code_cells(old), strict=True):
-                new.update(outputs=cell.outputs, execution_count=cell.execution_count)
-            return True
-    return False
+    if old := earlier.get(planned.notebook.metadata["orbitlab"]["run"]):
+        for new, cell in zip(_code_cells(planned.notebook), _code_cells(old), strict=True):
+            new.update(outputs=cell.outputs, execution_count=cell.execution_count)
+    return old is not None
 
 
 def _code_cells(notebook: NotebookNode) -> list[NotebookNode]:

@@ -10,6 +10,7 @@ from typing import Any
 
 import nbformat
 
+from ..cache import Entry
 from ..checks import recorded, scenes
 from ..checks.courses import Course
 from ..checks.key import Key
@@ -41,9 +42,12 @@ class Handouts:
             self.recordings = {name: recording(plan.course, name) for name in plan.course.exercise_names}
         sources = [path for path in plan.source.folder.rglob("*") if _is_source(path, plan.source.folder)]
         self.edited = max(path.stat().st_mtime for path in sources)
+        self.made: dict[tuple[PageId, ...], bytes] = {}
 
     def checks(self, pages: Collection[PageId]) -> bytes:
-        return self._checks(self.key.only(pages))
+        if tuple(pages) not in self.made:
+            self.made[tuple(pages)] = self._checks(self.key.only(pages))
+        return self.made[tuple(pages)]
 
     def _checks(self, key: Key) -> bytes:
         """A zip of a key's public part, with a file of recorded results for each exercise."""
@@ -74,7 +78,18 @@ def _is_source(path: Path, folder: Path) -> bool:
     return is_among_the_files or path.suffix in (".md", ".py", ".toml")
 
 
+def cache_entry(course: Course, kind: str, name: str) -> Entry:
+    """For work that depends only on an exercise's own file, and on what that can import or read."""
+    key, file = course.key, course.key.exercises[name]["file"]
+    code = key.programs[file], key.handed_out.get(file), key.common
+    return Entry(kind, course.subject.address, name, file, code, key.exercises[name].get("blank"), key.files)
+
+
 def recording(course: Course, name: str) -> bytes:
+    return cache_entry(course, "recording", name).read_or_make(lambda: _record(course, name))
+
+
+def _record(course: Course, name: str) -> bytes:
     exercise = course.exercise(name)
     with blamed_on(course.declaration(name).place):
         reference = None if exercise.simulates else recorded.record_reference(exercise.reference(), course.subject)

@@ -12,7 +12,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from _orbitlab_base import validation
 
 from ..course_files import FILES
-from .source import Source, SourceCell, SourceError
+from .source import Errors, Source, SourceCell, SourceError
 
 MARKDOWN = MarkdownIt().use(dollarmath_plugin, double_inline=True)
 ON_THE_WEB = re.compile(r"(https?|ftp|mailto|data|doi|tel):|//", re.I)
@@ -20,18 +20,23 @@ IN_HTML = re.compile(r"""\b(?:src|href)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))"
 WITH_A_SPACE = re.compile(rf"\]\(({FILES}/[^)]* [^)]*)\)")  # which Markdown does not take for a link at all
 
 
-def check_links(source: Source, files: Iterable[str]) -> None:
+def check_links(source: Source, files: Iterable[str], errors: Errors) -> None:
     in_files = [PurePosixPath(FILES, name) for name in files]
     known = {str(path) for file in in_files for path in [file, *file.parents]}
     known |= {f"{name}{ending}" for name in source.available for ending in (".md", ".sheet.md")}
     known |= {f"{page.id}.ipynb" for page in source.pages}
     for page in source.pages:
-        for cell in page.cells + page.sheet:
-            for target in () if cell.is_code else _targets(MARKDOWN.parse(cell.text), cell):
-                path = unquote(re.split("[#?]", target)[0]).removeprefix("./").rstrip("/")
-                path = re.sub(r"^\.\./(notebooks|exercises)/(?=.*\.ipynb)", "", path)
-                if path and path not in known and not ON_THE_WEB.match(target):
-                    raise SourceError(_place(cell, target), _advice(path, known))
+        for cell in (cell for cell in page.cells + page.sheet if not cell.is_code):
+            with errors.gathered():
+                errors.found += _dead_links(cell, known)
+
+
+def _dead_links(cell: SourceCell, known: set[str]) -> Iterator[SourceError]:
+    for target in _targets(MARKDOWN.parse(cell.text), cell):
+        path = unquote(re.split("[#?]", target)[0]).removeprefix("./").rstrip("/")
+        path = re.sub(r"^\.\./(notebooks|exercises)/(?=.*\.ipynb)", "", path)
+        if path and path not in known and not ON_THE_WEB.match(target):
+            yield SourceError(_place(cell, target), _advice(path, known))
 
 
 def _targets(tokens: list[Token], cell: SourceCell) -> Iterator[str]:

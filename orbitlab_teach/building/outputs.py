@@ -3,16 +3,19 @@
 import re
 from pathlib import Path
 
+from nbformat import NotebookNode
+
 from ..checks.result import VERDICT
 from ..kernels import CellFailure, execute
 from ..working_copy import drop_widgets
+from .notebooks import PlannedCell
 from .plan import PlannedNotebook
-from .source import SourceError
+from .source import Errors, SourceError
 
 LATE_STILLS = f"import {__package__}.stills as _stills; _stills.take_them_late()"
 
 
-def fill_outputs(planned: PlannedNotebook, folder: Path) -> None:
+def fill_outputs(planned: PlannedNotebook, folder: Path, errors: Errors) -> None:
     notebook = planned.notebook
     try:
         execute(notebook, folder, first=LATE_STILLS)
@@ -24,29 +27,25 @@ def fill_outputs(planned: PlannedNotebook, folder: Path) -> None:
         is_solved = planned.solved or all(each.blank == each.solved for each in planned.cells)
         version = "" if is_solved else " with the answers left blank"
         raise SourceError(place, f"This cell {failure}{version}. {failure.error}".strip()) from None
-    _check_outputs(planned)
+    for cell, planned_cell in zip(notebook.cells, planned.cells, strict=True):
+        with errors.gathered():
+            _check_outputs(cell.get("outputs", []), planned_cell, planned.solved)
     drop_widgets(notebook)
     notebook.metadata.pop("widgets", None)
     notebook.metadata["language_info"] = {"name": "python"}
 
 
-def _check_outputs(planned: PlannedNotebook) -> None:
-    for cell, planned_cell in zip(planned.notebook.cells, planned.cells, strict=True):
-        outputs = cell.get("outputs", [])
-        for output in outputs:
-            data = output.get("data", {})
-            if output.get("name") == "stderr":
-                raise SourceError(planned_cell.origin.place(), f"This cell prints a warning.\n{output.text}")
-            if "image/png" in data and re.match(r"<Figure|\s*$", data.get("text/plain", "")):
-                raise SourceError(
-                    planned_cell.origin.place(), "This figure has no description. Use show_figure(figure, text)."
-                )
-        if not planned_cell.exercise:
-            continue
+def _check_outputs(outputs: list[NotebookNode], cell: PlannedCell, is_solved: bool) -> None:
+    place = cell.origin.place()
+    for output in outputs:
+        data = output.get("data", {})
+        if output.get("name") == "stderr":
+            raise SourceError(place, f"This cell prints a warning.\n{output.text}")
+        if "image/png" in data and re.match(r"<Figure|\s*$", data.get("text/plain", "")):
+            raise SourceError(place, "This figure has no description. Use show_figure(figure, text).")
+    if cell.exercise:
         shown = next(output for output in outputs if VERDICT in output.get("metadata", {}))  # after any progress bar
         has_passed = shown.metadata[VERDICT] in ("right", "noted")
-        if has_passed != planned.solved:
-            state, verdict = "solution" if planned.solved else "blank answer", shown.data["text/plain"]
-            raise SourceError(
-                planned_cell.origin.place(), f"In the notebook, the {state} gets this verdict:\n{verdict}"
-            )
+        if has_passed != is_solved:
+            state, verdict = "solution" if is_solved else "blank answer", shown.data["text/plain"]
+            raise SourceError(place, f"In the notebook, the {state} gets this verdict:\n{verdict}")

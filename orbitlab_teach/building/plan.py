@@ -19,6 +19,7 @@ from ..checks.subject import Subject
 from ..course_files import FILES, digest_of
 from ..editions import digest, edition, text_digest
 from ..grading.copies import signature
+from ..ipython_cells import parse
 from ..places import EXAMS, KEY, PageId
 from . import beliefs, code, questions, sketches
 from .built import fingerprint
@@ -29,7 +30,7 @@ from .links import check_links
 from .notebooks import ONLY_FOR, PlannedCell, marking_guides, only_for, plan_lesson, plan_sheet
 from .references import References
 from .slides import make_slides
-from .source import Lesson, Source, SourceCell, SourceError, blamed_on
+from .source import Errors, Lesson, Source, SourceCell, SourceError, blamed_on
 
 SOLVED_LESSON = "_lesson"  # ends its name in solutions/, where the sheets are too
 IMPORT = re.compile(r"^(?:from|import) (?:[^(\n]*\([^)]*\)|.*)", re.M)  # on one line, or on several in parentheses
@@ -48,8 +49,21 @@ def _written_cells(notebook: NotebookNode) -> list[tuple[NotebookNode, NotebookN
     return [pair for pair in pairwise(notebook.cells) if pair[0].metadata.get("nbgrader", {}).get("task")]
 
 
+def _check_syntax(cells: list[SourceCell]) -> None:
+    errors = Errors()
+    for cell in (cell for cell in cells if cell.is_code):
+        try:
+            parse(cell.text)
+        except SyntaxError as error:
+            place = f"course/{cell.file}, line {cell.line + (error.lineno or 1) - 1}"
+            errors.found.append(SourceError(place, f"SyntaxError: {error.msg}"))
+    errors.raise_any()
+
+
 class Plan:
-    def __init__(self, root: Path, subject: Subject) -> None:
+    def __init__(self, root: Path, subject: Subject, errors: Errors | None = None) -> None:
+        """Given `errors`, it adds to those, and raises only if it cannot go on."""
+        self.errors = errors or Errors()
         refuse_conflicts(root)
         self.source = source = Source(root)
         self.references = References(source)
@@ -68,16 +82,21 @@ class Plan:
             held_back=[page.id for page in source.held_back],
             collects_beliefs=source.collects_beliefs,
         )
-        check_links(source, self.files)
+        check_links(source, self.files, self.errors)
+        in_links = len(self.errors.found)
         self.course = Course(self.key, subject, root / KEY)
         self.points: dict[str, int] = {}
         self.notebooks: dict[str, PlannedNotebook] = {}  # by path
         with self.course.beside_its_files():
             for lesson in source.pages:
-                if lesson.cells:
-                    self._add_lesson(lesson)
-                if lesson.sheet:
-                    self._add_sheet(lesson)
+                with self.errors.gathered():
+                    if lesson.cells:
+                        self._add_lesson(lesson)
+                with self.errors.gathered():
+                    if lesson.sheet:
+                        self._add_sheet(lesson)
+        if errors is None or len(self.errors.found) > in_links:
+            self.errors.raise_any()
         self._note_what_progress_counts()
 
     def files_for(self, pages: Collection[PageId]) -> dict[str, bytes]:
@@ -156,6 +175,7 @@ class Plan:
         cells = [
             replace(cell, text=self.references.filled(cell.text, cell)) if cell.is_code else cell for cell in cells
         ]
+        _check_syntax(cells)
         self._declare_exercises(lesson, cells)
         self._declare_short_questions(lesson, cells)
         self._declare_predictions(cells)

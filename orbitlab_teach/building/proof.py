@@ -23,6 +23,7 @@ from ..checks.running import Seen, observe
 from ..checks.trials import Exercise
 from ..checks.using import RESULT, Changing
 from ..checks.wording import Values, numbers
+from .handout import cache_entry
 from .plan import Plan
 from .source import SourceError, blamed_on
 
@@ -35,9 +36,16 @@ HAVE_SYNTAX = (bool, int, float, complex, str, bytes, list, tuple, set, dict, sl
 
 def prove(plan: Plan, name: str) -> None:
     declaration = plan.course.declaration(name)
-    exercise = plan.course.exercise(name)
     with blamed_on(declaration.place):
         _check_headings(plan, declaration)
+    if (proved := cache_entry(plan.course, "proof", name)).read() is None:
+        _prove(plan, declaration)
+        proved.write(b"")
+
+
+def _prove(plan: Plan, declaration: Declaration) -> None:
+    exercise = plan.course.exercise(declaration.exercise.name)
+    with blamed_on(declaration.place):
         _prove_forbid(exercise)
         _prove_changes(declaration)
         _prove_handout(plan, declaration)

@@ -24,6 +24,26 @@ class SourceError(ValueError):
         super().__init__(f"{place}: {message}")
 
 
+class Errors:
+    """Gathers an author's errors, so that one build reports them all."""
+
+    def __init__(self) -> None:
+        self.found: list[SourceError] = []
+
+    @contextmanager
+    def gathered(self) -> Iterator[None]:
+        try:
+            yield
+        except SourceError as error:
+            self.found.append(error)
+
+    def raise_any(self) -> None:
+        if self.found:
+            first = self.found[0]
+            first.args = ("\n\n".join(dict.fromkeys(map(str, self.found))),)
+            raise first
+
+
 @contextmanager
 def blamed_on(place: str) -> Iterator[None]:
     """Report any error at the author's own line if one was running, and otherwise at `place`."""

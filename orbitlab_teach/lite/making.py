@@ -14,11 +14,11 @@ from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
-from platformdirs import user_cache_path
 
 from _orbitlab_base.browser import NEVER_SAVED
 
 from ..building.handout import recording, zipped
+from ..cache import cache_folder
 from ..checks.courses import Course
 from ..course_files import FILES, digest_of
 from ..html import render
@@ -43,7 +43,7 @@ def make_edition(
     out: Path, course: Course, notebooks: dict[str, NotebookNode], data: dict[str, bytes], pyodide: Path | None
 ) -> None:
     """`notebooks` are the students', by path, and `data` the author's files, by name."""
-    cache = user_cache_path(course.subject.package)
+    cache = cache_folder()
     distribution = Distribution(pyodide, cache)
     imported = _imported_by(course, notebooks)
     wheels = packages.from_pyodide(distribution, imported) + packages.from_this_python()

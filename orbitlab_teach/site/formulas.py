@@ -1,28 +1,37 @@
 """A Sphinx extension that draws each formula into its page, so that a reader needs no font and no other host."""
 
 from typing import Any
-from xml.etree.ElementTree import tostring
+from xml.etree.ElementTree import fromstring, tostring
 
 import ziamath
 from docutils.nodes import SkipNode
 
+from ..cache import Entry
 from ..html import render
 
 SIZE = 17  # pixels, beside text of 16
 PAIRS = [("{", "}"), (r"\begin", r"\end"), (r"\left", r"\right")]
 
 
-def _drawn(translator: Any, latex: str, inline: bool) -> str:
+def _laid_out(latex: str, inline: bool) -> bytes:
     ziamath.config.precision = 2
     formula = ziamath.Latex(latex, size=SIZE, inline=inline, color="currentColor")
-    picture, outlined = formula.svgxml(), vars(translator).setdefault("glyphs", set())
+    picture = formula.svgxml()
+    picture.attrib.pop("xmlns", None)  # HTML needs none, and with one every tag would be read back with a prefix
+    picture.attrib |= {"role": "img", "aria-label": latex, "style": f"vertical-align: {formula.getyofst() - 1:.1f}px"}
+    return tostring(picture)
+
+
+def _drawn(translator: Any, latex: str, inline: bool) -> str:
+    entry = Entry("formula", ziamath.__version__, latex, inline)
+    picture = fromstring(entry.read_or_make(lambda: _laid_out(latex, inline)))
+    outlined = vars(translator).setdefault("glyphs", set())
     # Each glyph's outline is given just once on a page, and outside any formula that could be hidden.
     for glyph in picture.findall("symbol"):
         picture.remove(glyph)
         if glyph.get("id") not in outlined:
             outlined.add(glyph.get("id"))
             translator.body.insert(0, render("site_glyph", outline=tostring(glyph, "unicode")))
-    picture.attrib |= {"role": "img", "aria-label": latex, "style": f"vertical-align: {formula.getyofst() - 1:.1f}px"}
     return tostring(picture, "unicode")
 
 

@@ -19,10 +19,10 @@ from ..checks.subject import Subject
 from ..course_files import FILES, put_files
 from ..editions import is_as_built
 from ..html import render
-from ..kernels import CellFailure, execute, in_parallel
 from ..places import KEY
 from ..working_copy import places
 from .pages import LITE, as_markdown, install_page, lite_link, page_name, unlink
+from .running import record_all
 
 MANIFEST = ".orbitlab-site"  # lists the files that were put here, which alone may be removed
 EXTRAS = {"site": ["sphinx", "myst_parser", "furo", "ziamath"]}
@@ -121,22 +121,18 @@ def _write_source(
     course: Course, source: Path, notebooks: dict[str, NotebookNode], data: dict[str, bytes], lite: bool
 ) -> None:
     """`data` are the author's files, by name."""
-    assert course.path
     for folder in ("static", "templates", "extra/films", "extra/pictures"):
         (source / folder).mkdir(parents=True)
     put_files(source, data)
     repository = course.key.online.get("repository")
 
-    def write(path: str, folder: Path) -> None:
-        put_files(folder, data)
-        unlink(notebooks[path], course.key.held_back)
-        notebook = recorded(notebooks[path], name=path, folder=folder, films=source / "extra/films")
+    record_all(course, notebooks, data, films=source / "extra/films")
+    for path, notebook in notebooks.items():
+        unlink(notebook, course.key.held_back)
         links = online.links(repository, path) if repository else {}
         notice = render("site_notice", links=links, lite=lite_link(path) if lite else "")
         text = as_markdown(notebook, path, pictures=source / "extra/pictures", notice=notice)
         (source / f"{page_name(path)}.md").write_text(text, encoding="utf-8")
-
-    in_parallel(notebooks, write, beside={KEY: course.path.read_bytes()})
 
     with open(source / "index.md", "a", encoding="utf-8") as index:
         index.write("\n```{toctree}\n:hidden:\n\nStart <self>\ninstall\n```\n")
@@ -150,18 +146,6 @@ def _write_source(
         (source / path).write_bytes(own.joinpath(Path(path).name).read_bytes())
     code = script() + "".join(own.joinpath(name).read_text(encoding="utf-8") for name in SCRIPTS)
     (source / "static/site.js").write_text(f"(() => {{\n{code}}})();\n", encoding="utf-8")
-
-
-def recorded(notebook: NotebookNode, *, name: str, folder: Path, films: Path) -> NotebookNode:
-    """Run a notebook in `folder`, for fresh outputs. Its players write their films into `films`."""
-    cells = [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip()]
-    stops = [cell.metadata.get("stops", {}) for cell in cells]
-    first = f"import {__package__}.recording as _recording; _recording.record_into({str(films)!r}, {stops!r})"
-    try:
-        execute(notebook, folder, first)
-    except CellFailure as failure:
-        raise ValueError(f"{name} could not be recorded, as a cell {failure}. {failure.error}".strip()) from None
-    return notebook
 
 
 def _run_sphinx(source: Path, built: Path) -> None:
