@@ -1,14 +1,17 @@
-"""simulate beside REBOUND, on one core each. Run from the top of the project: python -m benchmarks.engine"""
+"""simulate beside REBOUND and heyoka, on one core each. Run from the top of the project: python -m benchmarks.engine"""
 
 import time
 from math import cos, pi, sin, sqrt, tau
 from statistics import geometric_mean
 
+import heyoka
 import numpy as np
 import rebound
 
 from _orbitlab_base import progress
 from orbitlab import Body, System, measure, simulate, systems
+
+MOST_UNROLLED = 6  # bodies. For more, heyoka is used in its compact mode, which compiles far sooner.
 
 
 def best_of(function, runs=5):
@@ -40,6 +43,26 @@ def by_rebound(system, duration, integrator="ias15", dt=None, global_control=Fal
 
     seconds, simulation = best_of(run)
     return seconds, np.array([(p.x, p.y) for p in simulation.particles])
+
+
+def by_heyoka(system, duration):
+    """The seconds to compile and to integrate, at its default tolerance, and the positions."""
+    heyoka.llvm_state.clear_memcache()
+    masses = [body.mass for body in system]
+    state = [value for body in system for value in (body.x, body.y, 0.0, body.vx, body.vy, 0.0)]
+
+    def compiled():
+        equations = heyoka.model.nbody(len(masses), masses=masses, Gconst=system.G)
+        return heyoka.taylor_adaptive(equations, np.array(state, float), compact_mode=len(masses) > MOST_UNROLLED)
+
+    compiling, integrator = best_of(compiled, 1)
+
+    def run():
+        integrator.time, integrator.state[:] = 0, state
+        integrator.propagate_until(duration)
+        return integrator.state.reshape(-1, 6)[:, :2]
+
+    return compiling, *best_of(run)
 
 
 def planets(count, mass=1e-6, spacing=1.35, seed=0):
@@ -84,6 +107,14 @@ def accurate():
         print(f"{name:24}{1000 * ours:10.2f}{1000 * theirs:11.1f}{ratios[-1]:7.1f}{apart:11.0e}")
         assert apart < 1e-7
     print(f"Least ratio {min(ratios):.1f}, geometric mean {geometric_mean(ratios):.1f}\n")
+
+    print(f"{'Default against heyoka':24}{'ours, ms':>10}{'its run':>9}{'ratio':>7}{'compiling':>11}{'with that':>11}")
+    for name, (system, duration, size) in problems.items():
+        ours, run = best_of(lambda s=system, d=duration: simulate(s, d, samples=2))
+        compiling, theirs, positions = by_heyoka(system, duration)
+        times = f"{1000 * ours:10.2f}{1000 * theirs:9.2f}{theirs / ours:7.2f}{1000 * compiling:11.0f}"
+        print(f"{name:24}{times}{(compiling + theirs) / ours:11.0f}")
+        assert abs(run.positions[-1] - positions).max() / size < 1e-6
 
     system, duration, size = problems["Solar system"]
     ours, run = best_of(lambda: simulate(system, duration, samples=2))

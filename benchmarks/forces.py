@@ -1,7 +1,7 @@
 """An extra force beside REBOUND's IAS15, and the cost of samples and of galaxies: python -m benchmarks.forces"""
 
 import ctypes
-from math import pi, tau
+from math import exp, hypot, pi, tau
 from statistics import geometric_mean
 
 import numpy as np
@@ -16,7 +16,7 @@ TOLERANCES = [1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9]  # of IAS15. The last is its d
 
 
 def by_rebound(system, duration, extra, tolerance):
-    """It gets the very same function, on arrays that look straight into its particles."""
+    """It gets the force on `particle.ax` if that is in ON_PARTICLES, or else the same function, on views of them."""
     simulation = rebound.Simulation()
     simulation.G = system.G
     for body in system:
@@ -31,7 +31,7 @@ def by_rebound(system, duration, extra, tolerance):
     def add(_):
         np.add(accelerations, extra(simulation.t, positions, velocities), out=accelerations)
 
-    simulation.additional_forces = add
+    simulation.additional_forces = ON_PARTICLES[extra](simulation.particles) if extra in ON_PARTICLES else add
     simulation.integrate(duration)
     return positions.copy()
 
@@ -57,6 +57,31 @@ def air(t, positions, velocities):
     density = 1e-4 * np.exp(-(np.hypot(*(positions[1] - positions[0])) - 0.9) / 0.05)
     accelerations[1] = -density * np.hypot(*velocities[1]) * velocities[1]
     return accelerations
+
+
+def thrust_on(particles):
+    def add(_):
+        ship = particles[1]
+        vx, vy = ship.vx, ship.vy
+        scale = 1e-3 / hypot(vx, vy)
+        ship.ax += scale * vx
+        ship.ay += scale * vy
+
+    return add
+
+
+def air_on(particles):
+    def add(_):
+        planet, ship = particles[0], particles[1]
+        vx, vy = ship.vx, ship.vy
+        drag = 1e-4 * exp(-(hypot(ship.x - planet.x, ship.y - planet.y) - 0.9) / 0.05) * hypot(vx, vy)
+        ship.ax -= drag * vx
+        ship.ay -= drag * vy
+
+    return add
+
+
+ON_PARTICLES = {thrust: thrust_on, air: air_on}  # for a force on one body, as REBOUND's users write it
 
 
 def forced():

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from .view.plots import plot_drift, plot_orbits, show_figure
     from .view.sandbox.editor import sandbox
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # These need numba, matplotlib or the widgets, which are slow to import.
 _ON_DEMAND = {

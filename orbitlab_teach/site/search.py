@@ -12,6 +12,8 @@ from typing import Any
 
 from bs4 import BeautifulSoup, Tag
 
+from ..cache import Entry
+
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 PASSAGES = ", ".join([*HEADINGS, "p", "tr", "label", "pre.output", "pre .line"])
 # What is folded away is a hint or an answer. The rest are the site's own words, or no words at all.
@@ -54,14 +56,19 @@ def _text_of(element: Tag) -> str:
     return " ".join(element.get_text().split())
 
 
+def _indexed(body: str) -> bytes:
+    page = BeautifulSoup(body, "html.parser")
+    return json.dumps([passages_in(page), str(page)]).encode()
+
+
 def setup(app: Any) -> None:
     pages = []
 
     def add_page(app: Any, name: str, template: str, context: dict[str, Any], doctree: Any) -> None:
         if doctree is not None:
-            page = BeautifulSoup(context["body"], "html.parser")
-            pages.append({"file": f"{name}.html", "passages": passages_in(page)})
-            context["body"] = str(page)
+            body = context["body"]
+            passages, context["body"] = json.loads(Entry("search", body).read_or_make(lambda: _indexed(body)))
+            pages.append({"file": f"{name}.html", "passages": passages})
 
     def write_pages(app: Any, error: Exception | None) -> None:
         listed = json.dumps(pages, ensure_ascii=False, separators=(",", ":"))
