@@ -138,7 +138,7 @@ def test_a_corrected_course_makes_a_wheel_of_another_version(tmp_path):
     version = runpy.run_path(tmp_path / "hatch_version.py")["version"]
     before = version()
     edit(tmp_path / "notebooks/03_forces.ipynb", work)
-    assert version() != before and version().startswith("0.2.0.post")
+    assert version() != before and version().startswith("0.3.0.post")
 
 
 @pytest.mark.slow
