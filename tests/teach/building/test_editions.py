@@ -30,7 +30,8 @@ TWO_QUESTIONS = SHEET.replace("## Why?", HOW + "## Why?")
 def root(tmp_path, monkeypatch):
     monkeypatch.setattr(commands, "prove", lambda *_: None)
     monkeypatch.setattr(commands, "in_parallel", lambda *_, **__: None)
-    monkeypatch.setattr(handout, "_recording", lambda *_: b"")
+    monkeypatch.setenv("ORBITLAB_CACHE", str(tmp_path / "cache"))  # no other test may get these blank recordings
+    monkeypatch.setattr(handout, "_record", lambda *_: b"")
     return write(tmp_path / "mine")
 
 

@@ -180,7 +180,7 @@ def film_on_a_phone(page, site):
 @pytest.mark.sweep
 @pytest.mark.slow
 def test_every_link_on_the_whole_course_s_site_reaches_its_place(tmp_path, monkeypatch):
-    monkeypatch.setattr(making, "recorded", lambda notebook, **_: notebook)  # its stored outputs have the same links
+    monkeypatch.setattr(making, "record_all", lambda *_, **__: None)  # its stored outputs have the same links
     making.make_site(tmp_path, GRAVITY, ROOT)
     assert broken_links(tmp_path) == []
     links = [link["href"] for link in parsed(tmp_path / "reference.html").select("td a")]
