@@ -60,6 +60,16 @@ def listen_for_stop(shell: Any) -> None:
     shell.events.register("post_run_cell", lambda _: signal.signal(signal.SIGINT, signal.SIG_IGN))
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(TICK_SIGNAL, _tick)
+    shell.set_custom_exc((KeyboardInterrupt,), _show_where_it_stopped)
+
+
+def _show_where_it_stopped(shell: Any, kind: type, error: BaseException, frames: Any, tb_offset: Any = None) -> None:
+    """Without `_tick`, which raised it."""
+    last = frames
+    while last.tb_next and last.tb_next.tb_frame.f_code is not _tick.__code__:
+        last = last.tb_next
+    last.tb_next = None
+    shell.showtraceback((kind, error, frames), tb_offset=tb_offset)
 
 
 def _tick(_: int, frame: Any) -> None:

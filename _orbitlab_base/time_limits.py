@@ -105,7 +105,7 @@ def _stop(worker: threading.Thread, is_over: Callable[[], bool]) -> None:
 
 def _between_ticks(deadline: Deadline, work: Callable[[], None], clock: Clock, is_over: Callable[[], bool]) -> None:
     global _slowness
-    _slowness = min(max(_probe() / PROBE_SECONDS, 1), SLOWEST)
+    _slowness = min(max(min(_probe() for _ in range(3)) / PROBE_SECONDS, 1), SLOWEST)
     last = time.monotonic()
     presses: list[tuple[Any, ...]] = []  # of Stop
 

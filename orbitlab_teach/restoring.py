@@ -37,7 +37,7 @@ def _read(source: Path) -> dict[str, bytes]:
     """All of it, by its path in a copy, so that any damage is found before anything is written."""
     if not source.exists():
         raise FileNotFoundError(f'There is no "{source}" here. Move it into this folder, or give its path in quotes.')
-    not_ours = f'"{source.name}" is not a zip that hand_in() made, or is damaged. Nothing was changed.'
+    not_ours = f'"{source.name}" is not a handin.zip from this course, or is damaged. Nothing was changed.'
     try:
         top = source if source.is_dir() else _opened(source)
         if not (top / manifest.FILE).is_file():

@@ -6,6 +6,7 @@ from functools import cached_property
 from math import isfinite
 from typing import Any
 
+from _orbitlab_base.time_limits import slowness
 from _orbitlab_base.tracebacks import Line
 
 from . import mistakes
@@ -121,7 +122,7 @@ class Explainer:
         if error == "NotImplementedError":
             return self._unfinished(line)
         if error == "TimeUp":
-            limit = allowed_seconds(exercise)
+            limit = round(allowed_seconds(exercise) * slowness(), 1)
             advice = f"It was still running after {limit:g} seconds. Does every loop have a way to end?"
             return self._with_line(
                 Result("error", advice, example=exercise.situation(case), label="an endless loop"), k

@@ -31,9 +31,10 @@ def start(subject_address: str) -> None:
 
 
 def _answer(subject_address: str, comm: Any, message: dict[str, Any]) -> None:
-    errand = ERRANDS[message["content"]["data"]["errand"]]
+    asked = message["content"]["data"]
+    file = [asked["file"], bytes(message["buffers"][0])] if asked.get("file") else []
     try:
-        comm.close({"remarks": errand(resolve_name(subject_address), *map(bytes, message.get("buffers") or ()))})
+        comm.close({"remarks": ERRANDS[asked["errand"]](resolve_name(subject_address), *file)})
     except Exception as error:  # the page is waiting, whatever it is
         comm.close({"remarks": [str(error)], "failed": True})
 
@@ -75,11 +76,11 @@ def _download(subject: Subject) -> list[str]:
     return [f"{receipt.made} {receipt.path}. {receipt.purpose}", *receipt.left_out]
 
 
-def _restore(subject: Subject, content: bytes) -> list[str]:
+def _restore(subject: Subject, name: str, content: bytes) -> list[str]:
     from ..restoring import restore
 
     with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "That file")).write_bytes(content)
+        (path := Path(folder, name)).write_bytes(content)
         return restore(path, DRIVE) + _update(subject)
 
 

@@ -139,6 +139,7 @@ def _build_jupyterlite(out: Path, contents: dict[str, bytes], title: str, python
         "appUrl": "./tree",
         "exposeAppInBrowser": True,
         "disabledExtensions": [f"@jupyter-notebook/notebook-extension:{name}" for name in MISLEADING],
+        "settingsOverrides": {"@jupyterlab/filebrowser-extension:browser": {"showLastModifiedColumn": False}},
         "litePluginSettings": {f"{KERNEL}:kernel": kernel},
     }
     build = {

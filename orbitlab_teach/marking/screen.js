@@ -54,6 +54,8 @@ function arrive() {
   }
   for (const tick of all(".rubric input")) tick.checked = lines(one("#main")).includes(tick.dataset.comment);
   focusOn(one("#main"));
+  const comment = one("#main")?.comment;
+  if (comment && !shownAt && comment.value !== comment.defaultValue) comment.focus(); // a reload, in mid-sentence
   remind();
 }
 

@@ -91,7 +91,12 @@ function show(result) {
 const asked = new URLSearchParams(location.search).get("q") ?? "";
 document.querySelector("form.search input").value = asked;
 if (asked.trim()) {
-  for (const result of search(wordsIn(asked))) show(result);
+  // In "what is escape speed", the phrase to find begins at the first keyword.
+  const words = wordsIn(asked);
+  const whole = [...search(words)];
+  const keyword = words.findIndex(({ word }) => !commonWords.has(word));
+  const results = keyword > 0 && whole.every((result) => result.isScattered) ? search(words.slice(keyword)) : whole;
+  for (const result of results) show(result);
   document.querySelector("#search-results h2").hidden = !document.querySelector("#apart li");
   document.getElementById("nothing").hidden = Boolean(document.querySelector("#search-results li"));
 }

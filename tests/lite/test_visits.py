@@ -87,8 +87,11 @@ def test_an_endless_loop_can_be_stopped_and_costs_no_code(browser, server):
     expect(sheet.enter("check(will_escape)")).to_contain_text("still running", **WAIT)
     stuck = sheet.enter("g_on_mars = ...", "g_on_mars = 0\nwhile True: pass", wait=False)
     expect(sheet.bar).to_contain_text("endless loop", **WAIT)
-    sheet.page.locator("[data-jp-item-name=interrupt]").click()
+    with sheet.page.expect_download(**WAIT):
+        sheet.page.get_by_role("button", name="Download my work").click()
+        sheet.page.locator("[data-jp-item-name=interrupt]").click()
     expect(stuck).to_contain_text("KeyboardInterrupt", **WAIT)
+    expect(stuck).not_to_contain_text("browser.py")
 
     score = sheet.printed("%run -m orbitlab check 05_first_orbit.ipynb")
     assert "05_first_orbit: 3 of 10" in score and "still running" in score
@@ -121,6 +124,28 @@ def test_a_correction_reaches_what_was_only_run_and_replaces_no_work(site, pyodi
             with visit(browser, server, path) as notebook:
                 assert ("This is a correction." in notebook.sources()[0][1]) == is_corrected
                 assert (["code", MASS] in notebook.sources()) != is_corrected
+
+
+def test_a_reload_in_mid_word_loses_no_letter(browser, server):
+    sheet = visit(browser, server, SHEET)
+    sheet.page.on("dialog", lambda dialog: dialog.accept())
+    sheet.cell(sheet.find("g_on_mars = ...")).locator(".cm-content").click()
+    sheet.page.keyboard.press("End")
+    sheet.page.keyboard.type(" last")
+    sheet.page.reload()
+    sheet.wait_for_kernel()
+    assert " last" in sheet.sources()[sheet.find("g_on_mars = ...")][1]
+
+
+def test_a_verdicts_link_opens_the_lesson_at_its_heading(browser, server):
+    sheet = visit(browser, server, SHEET)
+    sheet.enter("from math import")
+    sheet.enter("def star_mass", MASS.replace("r**3", "r**2"))
+    link = sheet.enter("check(star_mass)").get_by_role("link").first
+    heading = link.inner_text().split('"')[1]
+    with browser.expect_page() as opened:
+        link.click()
+    expect(opened.value.get_by_role("heading", name=heading)).to_be_in_viewport(**WAIT)
 
 
 def test_two_tabs_of_one_sheet_keep_each_others_work(browser, server):

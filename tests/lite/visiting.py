@@ -24,6 +24,11 @@ class Pages(SimpleHTTPRequestHandler):
 
     def do_GET(self):
         path = Path(self.translate_path(self.path.removeprefix(PREFIX)))
+        if path.is_dir() and not self.path.partition("?")[0].endswith("/"):
+            self.send_response(301)
+            self.send_header("Location", "{}/{}{}".format(*self.path.partition("?")))
+            self.send_header("Content-Length", "0")
+            return self.end_headers()
         path = path / "index.html" if path.is_dir() else path
         if not path.is_file():
             return self.send_error(404)

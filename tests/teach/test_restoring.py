@@ -56,6 +56,6 @@ def test_nothing_is_written_outside_the_copy(tmp_path):
 @pytest.mark.parametrize("spoil", [lambda data: data[:-40], lambda _: zipped({SHEET: "{}"}), lambda _: b"{}"])
 def test_any_other_file_is_refused_and_changes_nothing(tmp_path, zip_, spoil):
     zip_.write_bytes(spoil(zip_.read_bytes()))
-    with pytest.raises(ValueError, match="not a zip that hand_in"):
+    with pytest.raises(ValueError, match="not a handin.zip"):
         restore(zip_, tmp_path / "copy")
     assert not (tmp_path / "copy").exists()

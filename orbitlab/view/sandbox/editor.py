@@ -286,6 +286,8 @@ class Sandbox:
         if Path(name).is_file() and self.message != warning:  # which counts only while it is on show
             return warning
         save(self.system, name)
+        if self.selection.value and self.boxes.typed_in:
+            return f"Saved {name}, without what you have typed in the boxes. To keep that, press Change and save again."
         return f"Saved {name}."
 
     def _show_all(self) -> str:

@@ -6,17 +6,26 @@ import { BYTECODE, open } from "./store.js";
 
 const LONG_MS = 20_000;
 const STOP_MS = 3000;
+const RESEND_MS = 2000;
 const SAFE = "Your code is saved.";
 
-export function errand(kernel, name, ...buffers) {
+// When a cell fails or is stopped, JupyterLite drops whatever was waiting behind it. So an errand may be sent again.
+export function errand(kernel, name, file) {
+  let timer;
   return new Promise((resolve) => {
-    const comm = kernel.createComm("errand");
-    comm.onClose = (message) => resolve(message.content.data);
+    let hasBegun = false;
+    const send = async () => {
+      const comm = kernel.createComm("errand");
+      comm.onClose = (message) => resolve(message.content.data);
+      const buffers = file ? [await file.arrayBuffer()] : [];
+      comm.open({ errand: name, file: file?.name }, {}, buffers).onIOPub = () => (hasBegun = true);
+    };
+    send();
+    timer = setInterval(() => !hasBegun && kernel.status === "idle" && send(), RESEND_MS);
     kernel.statusChanged.connect((_, status) => {
       if (/restarting|dead/.test(status)) resolve({ remarks: ["Python was restarted. Try again."], failed: true });
     });
-    comm.open({ errand: name }, {}, buffers);
-  });
+  }).finally(() => clearInterval(timer));
 }
 
 export function watchKernel(app, session) {

@@ -2,6 +2,7 @@
 
 import { bar, say } from "./bar.js";
 import { errand, watchKernel } from "./kernel.js";
+import { findFilesWithSpaces, followLinksToHeadings } from "./links.js";
 import { Saver, remind, saveWithoutWidgets } from "./saving.js";
 import settings from "./settings.js";
 import { BYTECODE, SITE, fetchAll, open } from "./store.js";
@@ -23,12 +24,12 @@ async function fetchPython() {
 }
 
 // Returns whether it worked.
-async function ask(panel, saver, doing, name, ...buffers) {
+async function ask(panel, saver, doing, name, file) {
   say("errand", doing);
   await saver.save();
   const kernel = panel.sessionContext.session?.kernel;
   const noKernel = { remarks: ["Python is not running. Reload the page, and try again."], failed: true };
-  const { remarks, failed } = kernel ? await errand(kernel, name, ...buffers) : noKernel;
+  const { remarks, failed } = kernel ? await errand(kernel, name, file) : noKernel;
   await saver.follow();
   say("errand", "");
   if (remarks.length) say("news", remarks.join(" "));
@@ -48,9 +49,8 @@ function offerButtons(panel, saver) {
   download.onclick = () => ask(panel, saver, "Gathering your work, once Python is free…", "download");
   restore.onclick = () => file.click();
   file.onchange = async () => {
-    const bytes = await file.files[0].arrayBuffer();
+    await askWithNotebookLocked(panel, saver, "Restoring your work, once Python is free…", "restore", file.files[0]);
     file.value = "";
-    await askWithNotebookLocked(panel, saver, "Restoring your work, once Python is free…", "restore", bytes);
   };
   download.hidden = restore.hidden = false;
 }
@@ -90,12 +90,14 @@ async function main() {
   const fetching = isNotebook && fetchPython();
   const app = await until(() => window.jupyterapp);
   saveWithoutWidgets(app.serviceManager.contents);
+  findFilesWithSpaces(app.serviceManager.contents);
   setInterval(remind, 10_000);
   remind();
   if (document.body.dataset.notebook !== "tree") {
     const panel = await until(() => app.shell.currentWidget?.context && app.shell.currentWidget);
     await panel.context.ready;
     const saver = new Saver(panel.context, app.serviceManager.contents);
+    if (isNotebook) followLinksToHeadings(panel);
     if (isNotebook) await runNotebook(app, panel, saver, fetching);
   }
   say("loading", "");

@@ -6,7 +6,7 @@ import { SITE } from "./store.js";
 const SAVE_MS = 250;
 const REMIND_MS = 30 * 60 * 1000; // after the first change that is in no download
 const WIDGET = "application/vnd.jupyter.widget-view+json";
-const [CHANGED, DOWNLOADED] = [`${SITE}changed`, `${SITE}downloaded`];
+const [CHANGED, DOWNLOADED, LAST_WORDS] = ["changed", "downloaded", "last words of "].map((name) => SITE + name);
 
 // A widget is an error once its kernel has gone, so only its still is saved.
 export function saveWithoutWidgets(contents) {
@@ -26,6 +26,29 @@ export class Saver {
     context.model.contentChanged.connect(() => (this.timer ||= setTimeout(() => this.save(), SAVE_MS)));
     document.addEventListener("visibilitychange", () => (document.hidden ? this.save() : this.follow()));
     for (const event of ["focus", "storage"]) addEventListener(event, () => this.follow());
+    if (!context.model.cells) return;
+    addEventListener("pagehide", () => this.keepLastWords());
+    this.takeLastWords();
+  }
+
+  // A save cannot finish while the page closes, but a write to localStorage can.
+  keepLastWords() {
+    const { model, path } = this.context;
+    if (this.textOf(model) === this.text) return;
+    const cells = model.sharedModel.cells.map(({ id, cell_type, source }) => ({ id, cell_type, source }));
+    localStorage.setItem(LAST_WORDS + path, JSON.stringify({ time: Date.now(), cells }));
+  }
+
+  takeLastWords() {
+    const { model, path, contentsModel } = this.context;
+    const kept = JSON.parse(localStorage.getItem(LAST_WORDS + path));
+    localStorage.removeItem(LAST_WORDS + path);
+    if (!kept || kept.time < Date.parse(contentsModel.last_modified)) return;
+    for (const [index, last] of kept.cells.entries()) {
+      const cell = model.sharedModel.cells.find(({ id }) => id === last.id);
+      if (!cell) model.sharedModel.insertCell(index, last);
+      else if (cell.source !== last.source) cell.source = last.source;
+    }
   }
 
   textOf(model) {
@@ -42,10 +65,11 @@ export class Saver {
       if (!this.context.model.dirty) return;
       try {
         const saved = JSON.stringify(this.context.model.toJSON());
+        const text = this.textOf(this.context.model);
         await this.context.save();
         // Jupyter calls it clean even if it was changed during the save.
         if (JSON.stringify(this.context.model.toJSON()) !== saved) this.context.model.dirty = true;
-        this.noteChange();
+        this.noteSaved(text);
         say("trouble", "");
       } catch {
         say("trouble", "Your latest changes could not be saved in this browser. Use File ▸ Download to keep them.");
@@ -53,8 +77,7 @@ export class Saver {
     });
   }
 
-  noteChange() {
-    const text = this.textOf(this.context.model);
+  noteSaved(text) {
     if (text === this.text) return;
     this.text = text;
     localStorage.setItem(`${SITE}saved`, Date.now()); // which every other tab hears of

@@ -114,6 +114,11 @@ def test_any_name_and_a_zero_mass_are_fine(box, name):
     assert len(box.system) == 3 and box.player.note == ""
 
 
+def test_save_says_when_a_typed_value_is_not_in_the_file(box):
+    box.selection.value = box.system.names[0]
+    assert "without what you have typed" in press(box, "Save", mass="250")
+
+
 def test_save_asks_before_replacing_and_load_and_presets_can_be_undone(box, tmp_path):
     press(box, "Save")
     press(box, "Add")

@@ -280,7 +280,9 @@ def test_a_page_prints_whole_and_can_be_found(site, page):
 @pytest.mark.sample("esca speed")
 @pytest.mark.slow
 @in_a_browser
-@pytest.mark.parametrize("phrase", ["escape speed", "Escape  speeds", '"escape speed"', "esca speed"])
+@pytest.mark.parametrize(
+    "phrase", ["escape speed", "Escape  speeds", '"escape speed"', "esca speed", "what is escape speed?"]
+)
 def test_a_search_quotes_the_phrase_and_leads_to_it(site, page, phrase):
     results = search(page, site, phrase)
     quoted = [

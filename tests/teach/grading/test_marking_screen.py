@@ -125,6 +125,7 @@ class TestSlips:
         tab.click("Back", "link")
         expect(tab.page.locator(".rubric [value='1.5']")).to_be_checked()
         assert tab.comment.input_value().endswith("adjusted these points by +1.5.")
+        expect(tab.page.locator(".reuse")).to_have_text(["Well done."])
 
     @pytest.mark.sweep
     def test_a_groups_points_leave_a_members_own_and_a_students_page_shows_both(self, lab):
