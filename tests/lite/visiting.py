@@ -2,7 +2,6 @@
 
 import gzip
 import os
-import shutil
 import threading
 from contextlib import contextmanager
 from functools import partial
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from ..browser.lab import QUIET, Notebook, chromium
+from ..browser.lab import QUIET, Notebook, chromium, launch
 
 PREFIX = "/gravity"  # a project's site is not at the top of its host
 COMPRESSED = (".html", ".js", ".mjs", ".css", ".json", ".svg", ".wasm")
@@ -66,16 +65,15 @@ def serving(folder, max_age=600, port=0):
 
 @contextmanager
 def browsing(profile, **options):
-    """A browser that keeps its storage in the folder `profile`. ORBITLAB_BROWSER=firefox chooses Firefox."""
+    """A browser that keeps its storage in the folder `profile`, unless it is Firefox, where Playwright cannot."""
     options = {"viewport": {"width": 1280, "height": 900}} | options
     with sync_playwright() as playwright:
         if os.environ.get("ORBITLAB_BROWSER") == "firefox":
-            kind, options = playwright.firefox, options | {"channel": "moz-firefox"}
-            options["executable_path"] = shutil.which("firefox")
-        else:
-            kind = playwright.chromium
-            options |= {"executable_path": chromium(), "args": [*QUIET, "--disable-gpu"]}
-        with kind.launch_persistent_context(profile, **options) as browser:
+            with launch(playwright) as firefox:
+                yield firefox.new_context(**options)
+            return
+        options |= {"executable_path": chromium(), "args": [*QUIET, "--disable-gpu"]}
+        with playwright.chromium.launch_persistent_context(profile, **options) as browser:
             yield browser
 
 
