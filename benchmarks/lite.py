@@ -174,17 +174,21 @@ def verdicts(browser, server):
     )
 
 
+def megabytes():
+    """Of the whole browser."""
+    family = [each for each in psutil.Process().children(recursive=True) if "chrom" in each.name()]
+    return sum(each.memory_full_info().pss for each in family) / 1e6
+
+
 def notebooks(browser, server):
-    memory = {}
+    empty = megabytes()
+    print(f"The browser takes {empty:.0f} MB by itself. What each notebook adds to that, once it has run:")
     for path in solved_notebooks():
         notebook, differences = run_solved(browser, server, path)
-        family = [each for each in psutil.Process().children(recursive=True) if "chrom" in each.name()]
-        memory[path.name] = sum(each.memory_full_info().pss for each in family) / 1e6
-        print(f"{path.name:40}{memory[path.name]:6.0f} MB, cells that differ: {len(differences)}", flush=True)
+        print(f"{path.name:40}{megabytes() - empty:6.0f} MB, cells that differ: {len(differences)}", flush=True)
         for _, here, there in differences:
             print(f"  natively: {here[:300]}\n  browser:  {there[:300]}")
         notebook.page.close()
-    print(f"The whole browser used at most {max(memory.values()):.0f} MB, in {max(memory, key=memory.get)}")
 
 
 if __name__ == "__main__":
