@@ -143,6 +143,7 @@ def _as_prose(source: str) -> str:
     is_code = re.search(
         r"^\s*(def \w+\(|class \w+[(:]|return\b|import \w+$|from \S+ import|(for|while|if) .*:$)", bare, re.M
     )
-    has_sentence = re.search(r"([^\W\d_]+[,.;]? +){4}[^\W\d_]+|[\u3040-\u9fff]{8}", bare)
+    without_asides = re.sub(r"^(\w+ *=[^#\n]+)#.*", r"\1", bare, flags=re.M)  # a comment on a value is no answer
+    has_sentence = re.search(r"([^\W\d_]+[,.;]? +){4}[^\W\d_]+|[\u3040-\u9fff]{8}", without_asides)
     has_calls = re.search(r"^(\w+ *= *)?(?!print)[\w.]+\(.*\)$", source, re.M)
     return bare if has_sentence and not is_code and not has_calls else ""

@@ -5,7 +5,9 @@ from html import unescape
 
 import pytest
 
+from orbitlab_teach.checks.written import find_prose
 from orbitlab_teach.grading.prose import rendered
+from tests.tools import built_in
 
 NAME = "0123456789abcdef.png"
 
@@ -55,3 +57,9 @@ def test_a_price_does_not_open_the_formula_after_it():
 
 def test_aligned_equations_have_a_row_each():
     assert html(r"$$\begin{aligned} a &= 1 \\ b &= 2 \end{aligned}$$").count("<mtr>") == 2
+
+
+def test_a_number_typed_beside_the_sheets_own_comment_is_no_written_answer():
+    sheet = built_in().sheets["05_first_orbit"]
+    cells = [(True, "g_on_mars = 3.7  # replace the dots with a number in m/s², right to within 2%")]
+    assert find_prose(cells, [""], sheet.questions, [sheet]) == ({"written": ""}, "", "")
