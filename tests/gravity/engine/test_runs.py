@@ -11,7 +11,7 @@ import pytest
 from _orbitlab_base import progress
 from orbitlab import Body, Burn, System, animate, orbiting, save, simulate, systems
 from orbitlab.engine import batches
-from orbitlab.engine.kernels import compiling, forces
+from orbitlab.engine.kernels import forces, jit
 from orbitlab.view.motion.preparing import prepare
 
 
@@ -55,7 +55,7 @@ def test_test_particles_move_the_same_in_batches_as_all_together(radius, softeni
 
 def test_a_change_to_any_loop_is_noticed_by_the_cache_of_every_other():
     forces.pull_here(np.zeros((200, 1)), 0, 0.0)
-    assert list(Path(forces.pull_here.stats.cache_path).glob(f"*pull_here_{compiling.SOURCES:x}*"))
+    assert list(Path(forces.pull_here.stats.cache_path).glob(f"*pull_here_{jit.SOURCES:x}*"))
 
 
 @pytest.mark.parametrize(
