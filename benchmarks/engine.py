@@ -47,6 +47,7 @@ def by_rebound(system, duration, integrator="ias15", dt=None, global_control=Fal
 
 def by_heyoka(system, duration):
     """The seconds to compile and to integrate, at its default tolerance, and the positions."""
+    heyoka.llvm_state.set_diskcache_enabled(False)
     heyoka.llvm_state.clear_memcache()
     masses = [body.mass for body in system]
     state = [value for body in system for value in (body.x, body.y, 0.0, body.vx, body.vy, 0.0)]

@@ -101,6 +101,4 @@ if __name__ == "__main__":
                     frames=300,
                 )
         projects_tools(folder)
-        if "--site" in sys.argv:
-            timed("orbitlab site", command, folder, "-m", "orbitlab", "site", "site")
     slowest_cells()
