@@ -21,7 +21,7 @@ FROM_HERE = ["anywidget", "comm", "ipywidgets", "psygnal"]  # in the versions wh
 FROM_THE_KERNEL = ["ipykernel", "piplite", "pyodide_kernel"]
 UNUSED = ["pytz"]  # Pyodide lists it for matplotlib, which does not import it
 UNUSED_FILES = [
-    *("*/tests/*", "*.pyi", "*.a", "numpy/_core/include/*", "numpy/f2py/*"),
+    *("*/tests/*", "*.pyi", "*.a", "numpy/_core/include/*"),
     *(f"matplotlib/mpl-data/{folder}/*" for folder in ("images", "sample_data", "fonts/afm")),
 ]
 FOR_INSTRUCTORS = [f"orbitlab_teach/{folder}/*" for folder in ("building", "marking", "quiz", "site", "lite/browser")]

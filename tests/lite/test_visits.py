@@ -176,6 +176,15 @@ def test_it_says_so_when_python_cannot_be_fetched(site, browser, tmp_path):
         expect(visit(browser, server, START, wait=False).bar).to_contain_text("could not be started", **WAIT)
 
 
+def test_trimming_the_libraries_breaks_no_usual_use_of_them(browser, server):
+    code = """from numpy import *
+import io, matplotlib.pyplot as plt
+plt.title(r"$\\sqrt{GM/r}$", family="serif")
+for kind in ("png", "svg", "pdf"): plt.savefig(io.BytesIO(), format=kind)
+print(linalg.norm([3, 4]))"""
+    assert visit(browser, server, START).printed(code) == "5.0\n"
+
+
 def test_export_and_a_saved_system_are_among_the_students_files(browser, server):
     start = visit(browser, server, START)
     code = "import orbitlab as o; s = o.systems.cannon(); o.export(s, 'a.gif', frames=5); o.save(s, 'é.csv')"
