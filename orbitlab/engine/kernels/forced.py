@@ -25,13 +25,14 @@ from .collocation import PLACES, TO_SERIES, evaluate, push_along, settle, weight
 from .compiling import exact
 from .contact import safe_time
 from .forces import push
-from .layout import AX, BEND, CHANGE, EXTRA, FORECAST, FORECAST_TERMS, NODES, UX, VX, Array, Bodies, Force
+from .layout import AX, BEND, CHANGE, EXTRA, FORECAST, NODES, UX, VX, Array, Bodies, Force
 from .switching import find_spike, find_switches
 
 # These two are shares of the highest speed. The polynomial's last terms bound its error within the step.
 ROUGHNESS = 1e-11
 LEFT_OVER = 1e-15  # what another pass over the force may be expected to change
 MOST_PASSES = 24
+ROUND_OFF = 1e-14  # of the force
 ABRUPT = 1e3  # times the roughness allowed. A smooth force seldom overshoots by so much.
 HOPELESS = 1e6  # likewise. No further pass would save such a step.
 TINY = 1e-7  # of the longest step allowed
@@ -63,12 +64,22 @@ def largest(state: Array, first: int, pairs: int) -> float:
 
 
 @exact
+def fit_forecast(state: Array) -> None:
+    """Fit a series to this step's force. Terms that are only round-off would grow huge beyond it, so they go."""
+    for term in range(NODES):
+        row = FORECAST + 2 * term
+        weighted_sum(state, TO_SERIES, term, EXTRA, row)
+        if largest(state, row, 1) < ROUND_OFF * largest(state, EXTRA, 1):
+            state[row : row + 2] = 0.0
+
+
+@exact
 def forecast_force(state: Array, step: float, last_step: float) -> None:
     """Carry the last step's force on into this one, unless that is too far to see."""
     is_near = step < 3 * last_step
     for node in range(NODES):
         if is_near:
-            evaluate(state, FORECAST, FORECAST_TERMS, 1 + (PLACES[node] + 1) * step / last_step, CHANGE)
+            evaluate(state, FORECAST, NODES, 1 + (PLACES[node] + 1) * step / last_step, CHANGE)
         for c in range(2):
             for i in range(state.shape[1]):
                 if node == 0:
@@ -139,8 +150,7 @@ def longest_smooth_step(
     clock[NEXT_STEP], clock[LAST_STEP] = max(step * growth, wanted if step < wanted else 0.0), step
     clock[COARSEST], clock[PUSHED] = max(clock[COARSEST], step), clock[PUSHED] or largest(state, EXTRA, NODES)
     clock[TINY_STEPS] = clock[TINY_STEPS] + 1 if wanted < TINY * longest else 0
-    for term in range(FORECAST_TERMS):
-        weighted_sum(state, TO_SERIES, term, EXTRA, FORECAST + 2 * term)
+    fit_forecast(state)
     return step if clock[TINY_STEPS] < MOST_TINY_STEPS else 0.0
 
 
@@ -161,6 +171,8 @@ def solve_forced_step(
     limit = safe_time(state, solid, limit)
     if not limit:
         return status.RUNNING, 0.0
+    if quickest < clock[QUICKEST]:  # as bodies close in, a step as long as the last would be thrown away
+        clock[NEXT_STEP] *= quickest / clock[QUICKEST]
     step = longest_smooth_step(state, massive, softening, force, longest, limit)
     if not step:
         return status.FAILED, 0.0

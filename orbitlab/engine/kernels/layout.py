@@ -28,11 +28,10 @@ STOP = 26  # another thread sets this row to abandon the work
 
 # For collocation. Each of these is a series of pairs of rows, for x and y.
 NODES = 14
-FORECAST_TERMS = 11
 BEND = 27  # at each node, how far the acceleration is from that at the start
 EXTRA = BEND + 2 * NODES  # at each node, the extra force
 FORECAST = EXTRA + 2 * NODES  # the extra force over the last step, as a Chebyshev series
-X_SERIES = FORECAST + 2 * FORECAST_TERMS  # what BEND does to the position, likewise
+X_SERIES = FORECAST + 2 * NODES  # what BEND does to the position, likewise
 VX_SERIES = X_SERIES + 2 * (NODES + 2)  # and to the velocity
 LAST_PUSH = VX_SERIES + 2 * (NODES + 2)  # one pair: the extra force where the last step ended
 SWITCHED_AT = LAST_PUSH + 2  # one row: the time at which it switched within this step
