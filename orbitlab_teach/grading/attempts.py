@@ -81,6 +81,10 @@ class Account:
     lines: dict[str, Line]
     penalty: float = 0  # in percent
 
+    def counts(self, attempt: Attempt, part: str) -> bool:
+        """Is this attempt's answer the one that is added?"""
+        return part in self.lines and self.lines[part].attempt.answer(part) == attempt.answer(part)
+
     @property
     def checked(self) -> float:
         return round(sum(line.points for line in self.lines.values() if line.part in self.edition.points), 2)

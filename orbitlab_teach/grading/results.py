@@ -34,6 +34,7 @@ class ResultsFolder:
     def __init__(self, out: Path, course: Course) -> None:
         self.out, self.course, self.ledger = out, course, ledger.Ledger(out, course)
         self.remarks: list[str] = []  # on what has been done
+        self.last_remarks: list[str] = []  # those that were last published
         self.todos: list[Todo] = []  # that have come up in doing it
         self.locked: list[str] = []
         self._term: tuple[int, Term] | None = None
@@ -103,7 +104,8 @@ class ResultsFolder:
         pressing = merged([*self.marks.stray_todos(term), *unsettled(term), *self.todos])
         todos = pressing + merged(Flags(term).todos())
         summary = f"Students: {len(term.students):,}. Rows: {len(term.papers):,}. Needing a look: {len(todos):,}."
-        remarks = [f"{summary} The seed is {term.policy.seed}.", *_policy(term), *dict.fromkeys(self.remarks)]
+        self.last_remarks = list(dict.fromkeys(self.remarks))
+        remarks = [f"{summary} The seed is {term.policy.seed}.", *_policy(term), *self.last_remarks]
         self._write("report.html", reports.report(term, remarks, todos).encode(errors="replace"))
         self.remarks, self.todos = [], []
         lines = [*remarks, *(f"To do: {todo}" for todo in pressing), f"Open {out / 'report.html'}"]

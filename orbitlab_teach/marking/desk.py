@@ -17,6 +17,7 @@ class Desk:
         self.folder, self.share = folder, share
         self.stamp: object = None  # of the tables that can be edited, when they were last read
         self.has_new_marks = False  # of our own, which marks.csv lacks
+        self.has_unpublished_marks = False  # of our own, which the report and the feedback lack
         self.locked: list[str] = []  # the files that could not be written
         self.catch_up()
 
@@ -68,6 +69,7 @@ class Desk:
         with self.folder.ledger.transaction():
             self.folder.ledger.record_marks(new)
         self.has_new_marks = bool(new)
+        self.has_unpublished_marks |= bool(new)
         for (item, _), mark in zip(changes, new, strict=True):
             item.paper.marks.append(mark)
             item.paper.forget_totals()
@@ -78,4 +80,5 @@ class Desk:
         with self.current():
             summary = self.folder.publish()
         self.folder.require_all_written()
+        self.has_unpublished_marks = False
         return summary

@@ -49,6 +49,13 @@ class Item:
         return [Item(self.part, [answer]) for answer in self.answers]
 
     @property
+    def attempt_numbers(self) -> list[int]:
+        """Of all the paper's attempts that hold this answer."""
+        answer, worked = self.attempt.answer(self.part), self.paper.worked
+        same = [each for each in worked if self.part in each.verdict.worth and each.answer(self.part) == answer]
+        return [self.paper.attempts.index(each) + 1 for each in same]
+
+    @property
     def marks(self) -> list[Given]:
         """Those that a new mark would replace, one for each answer."""
         if self.part == LOOKED:

@@ -2,6 +2,8 @@
 
 const PAUSE = 400; // ms. Keys that come closer together than this are one run of typing.
 const ADJUSTED = "Your marker adjusted these points by";
+const NO_ANSWER = "orbitlab mark did not answer. If it has stopped, run it again.";
+const RESTARTED = "orbitlab mark has been started afresh. Open the new address that it printed.";
 const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const store = `orbitlab-marking-${document.body.dataset.folder}`;
@@ -67,9 +69,11 @@ async function send(action, from) {
   if (from?.type === "checkbox") boxes.push({ ...from.dataset, points: from.checked ? "1" : "" });
   [shownAt, early.text] = [Infinity, ""];
   say("Working…");
+  let response;
   try {
     const request = { method: "POST", body: JSON.stringify({ action, boxes }), signal: AbortSignal.timeout(30_000) };
-    const reply = await (await fetch(one("main").dataset.address, request)).json();
+    response = await fetch(one("main").dataset.address, request);
+    const reply = await response.json();
     if (!reply.refused) for (const box of boxes) keep(box.key, undefined);
     const [place, scrolls] = [one("main").dataset.place, all(".pane").map((pane) => pane.scrollTop)];
     const next = all("form.boxes")[all("form.boxes").indexOf(from) + 1];
@@ -81,7 +85,7 @@ async function send(action, from) {
     if (key) focusOn(one(`form[data-key="${key}"]`));
   } catch {
     if (from?.type === "checkbox") from.checked = from.defaultChecked;
-    say("Not saved: orbitlab mark did not answer. Your typing is kept. If it has stopped, run it again.", true);
+    say(`Not saved: ${response?.status === 403 ? RESTARTED : NO_ANSWER} Your typing is kept.`, true);
   }
   const drawn = () => (shownAt = performance.now());
   document.hidden ? drawn() : requestAnimationFrame(drawn);

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..grading.facts import LOOKED
 from ..grading.papers import Given
 from .desk import Desk
-from .piles import Item, items_of
+from .piles import Item, Pile, items_of
 
 END = "end"  # stands for an item, on the page that follows a pile's last
 CHANGED = "This work has just changed. Look at it afresh."
@@ -69,6 +69,11 @@ class Screen:
             return place
         return Place(place.pile, next((item for item in pile.items if not item.is_done), pile.items[0]).key)
 
+    def unfinished_after(self, pile: Pile) -> Pile | None:
+        """The next that has something to mark, going round if need be."""
+        piles, k = list(self.desk.piles.values()), list(self.desk.piles).index(pile.key)
+        return next((other for other in piles[k + 1 :] + piles[:k] if other.done < len(other.items)), None)
+
     def item_at(self, place: Place) -> Item | None:
         pile = self.desk.piles.get(place.pile)
         return next((item for item in pile.items if item.key == place.item), None) if pile else None
@@ -123,14 +128,17 @@ class Screen:
         self.desk.sort()
         if not is_as_left:
             return place, "This has changed since you marked it, so it is left as it is."
-        return place, f"Took back {_described([(one, change.after) for one, change in found])}."
+        said = f"Took back {_described([(one, change.after) for one, change in found])}."
+        if len(changes) == 1 and changes[0].before.points is not None:
+            said += f" That leaves {_described([(found[0][0], changes[0].before)])}."
+        return place, said
 
     def update(self) -> str:
         try:
             self.desk.publish()
         except (ValueError, OSError) as error:
             return str(error)
-        return "The report, the tables and feedback.zip are up to date."
+        return " ".join(["The report, the tables and feedback.zip are up to date.", *self.desk.folder.last_remarks])
 
 
 def _singly(item: Item) -> list[Item]:

@@ -104,6 +104,8 @@ class TestSlips:
         tab.page.route("**/?*", lambda route: route.abort())
         tab.type("\n", until="Not saved")
         expect(tab.points).to_have_value("1")
+        tab.page.route("**/?*", lambda route: route.fulfill(status=403))  # as a server with a new token does
+        tab.type("\n", until="Open the new address")
         tab.page.unroute("**/?*")
         tab.type("\n", until="Saved 1 of 2.")
         expect(tab.page.locator(".drafts")).to_be_hidden()

@@ -384,3 +384,35 @@ def test_two_markers_share_a_class_and_one_who_is_killed_loses_nothing(tmp_path)
     while marker.item:
         marker.enter("1", marker.item.paper.student)
     assert saved(tmp_path) == {name: ("1", name) for name in names}
+
+
+class TestWhatTheScreenSays:
+    def test_marks_are_said_to_await_update_and_update_names_the_gradebook_that_it_sets_aside(self, tmp_path):
+        marker = Marker(hand_in(tmp_path, work("ann"), work("bo")))
+        (tmp_path / "gradebook.csv").write_text("filled before the mark")
+        assert "Update will put" not in marker.page()
+        marker.enter("2")
+        assert "Update will put" in marker.page()
+        assert "is now gradebook-outdated-1.csv" in marker.screen.update()
+        assert "Update will put" not in marker.page() and "gradebook" not in marker.screen.update()
+
+    def test_undo_names_the_mark_that_is_left(self, tmp_path):
+        marker = Marker(hand_in(tmp_path, work("ann"), work("bo")))
+        marker.to("ann").enter("1.5")
+        marker.to("ann").enter("1")
+        assert marker.undo() == "Took back 1 of 2. That leaves 1.5 of 2."
+
+    def test_the_next_question_is_one_that_is_unfinished(self, tmp_path):
+        marker = Marker(hand_in(tmp_path, work("ann", sheet="3"), work("ann", direction=SLOPE)))
+        marker.to("ann", DIRECTION).enter("1")
+        marker.to("ann").enter("1")
+        assert re.search(r"Next: <a[^>]*>03_forces", marker.page())
+
+    def test_the_screen_and_the_feedback_agree_on_which_attempts_count(self, tmp_path):
+        marker = Marker(hand_in(tmp_path, work("ann", "At first.")))
+        marker.enter("0.5")
+        hand_in(tmp_path, work("ann", "On reflection."))
+        marker.to("ann").enter("2")
+        assert "direction, attempts 1 and 2:" in marker.to_student("ann").page()
+        [feedback] = [page.read_text(encoding="utf-8") for page in tmp_path.glob("feedback/*.html")]
+        assert "0.5 of 2, from attempt 1, which does not count<" in feedback and "2 of 2, from attempt 2<" in feedback
