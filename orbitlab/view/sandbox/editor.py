@@ -26,6 +26,7 @@ from ..drawing.panel import Panel
 from ..options import Options, framed, heaviest
 from .aiming import Aim, body_at, place_at
 from .boxes import FIELDS, NUMBERS, Boxes
+from .drafts import keep_draft, last_draft
 from .film import Instant, SandboxFilm
 from .opening import MAX_BODIES, SIZE, load_for_sandbox, opened, preset, saved_view
 
@@ -36,6 +37,7 @@ HELP = (
 )
 
 Action = Callable[[], str | None]  # returns what to say of it
+Past = list[tuple[Instant, Options]]  # oldest first
 
 _latest_in_cell: dict[str, "Sandbox"] = {}
 
@@ -44,10 +46,13 @@ def sandbox(system: System | None = None) -> "Sandbox":
     """Open the sandbox, on a copy of `system` if one is given. Its `.system` is whatever you have built."""
     box = Sandbox(systems.binary_sandbox() if system is None else system)
     if cell_id := box.player.cell.id:
-        if cell_id in _latest_in_cell:
-            box.carry_on_from(_latest_in_cell[cell_id])
+        box.carry_on_from(_latest_in_cell[cell_id].past if cell_id in _latest_in_cell else _drafted(cell_id))
         _latest_in_cell[cell_id] = box
     return box
+
+
+def _drafted(cell_id: str) -> Past:
+    return [draft] if (draft := last_draft(cell_id)) else []
 
 
 def _row(*controls: Any) -> widgets.HBox:
@@ -77,11 +82,15 @@ class Sandbox:
         system.view = saved_view(self.film.now, self.film.options)
         return system
 
-    def carry_on_from(self, earlier: "Sandbox") -> None:
+    @property
+    def past(self) -> Past:
+        """All that was built here, up to what is on the screen."""
+        on_screen = self.film.now, self.film.now.seen_with(self.film.options)
+        return [*self.undo_stack, on_screen] if self.is_edited else list(self.undo_stack)
+
+    def carry_on_from(self, past: Past) -> None:
         """Running a cell again opens a new sandbox, whose Undo leads back to what was built in the one before."""
-        self.undo_stack.extend(earlier.undo_stack)
-        if earlier.is_edited:
-            self.undo_stack.append((earlier.film.now, earlier.film.now.seen_with(earlier.film.options)))
+        self.undo_stack.extend(past)
         if self.undo_stack:
             self._say("This sandbox has started afresh. Undo brings back what you built here before.")
 
@@ -164,8 +173,13 @@ class Sandbox:
         """Go on from this system, and keep what was there for Undo."""
         now, old = self.film.now, self.film.now.seen_with(self.film.options)
         self.undo_stack.append((now, old))
+        self._go_on_from(Instant.of(system, now.t if t is None else t), options or old)
+
+    def _go_on_from(self, start: Instant, options: Options) -> None:
+        self.film.begin(start, options)
         self.is_edited = True
-        self.film.begin(Instant.of(system, now.t if t is None else t), options or old)
+        if cell_id := self.player.cell.id:
+            keep_draft(cell_id, self.system)
 
     def _restyle(self, **changes: Any) -> None:
         self.film.restyle(replace(self.film.options, **changes))
@@ -259,8 +273,7 @@ class Sandbox:
     def _undo(self) -> str:
         if not self.undo_stack:
             raise ValueError("There is nothing to undo.")
-        self.film.begin(*self.undo_stack.pop())
-        self.is_edited = True
+        self._go_on_from(*self.undo_stack.pop())
         self._clear_trails_and_refill(keep_typing=True)
         return "Went back to just before the last change."
 

@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 from orbitlab import Body, System, animate, export, load, measure, sandbox, save, simulate, systems
+from orbitlab.view.sandbox import editor
 from orbitlab.view.sandbox.opening import preset
+from orbitlab_player import cell
 
 
 @pytest.fixture
@@ -295,3 +297,22 @@ def test_save_replaces_a_file_only_while_its_warning_is_on_show(box):
     press(box, "Add", name="Moon", x="500")
     assert "exists already" in press(box, "Save") and "Moon" not in load("my_system.csv")
     assert "Saved" in press(box, "Save") and "Moon" in load("my_system.csv")
+
+
+def test_undo_leads_back_to_what_was_built_before_the_kernel_restarted(tmp_path, monkeypatch):
+    def in_a_new_kernel(cell_id):
+        monkeypatch.setattr(editor, "_latest_in_cell", {})
+        monkeypatch.setattr(cell.HostCell, "id", property(lambda _: cell_id, lambda *_: None), raising=False)
+        return sandbox()
+
+    monkeypatch.chdir(tmp_path)
+    box = in_a_new_kernel("first")
+    press(box, "Add", name="Moon", mass="3", y="90")
+    press(box, "Add", name="A slip", y="-90")
+    press(box, "Undo")
+    built = repr(list(box.system))
+    assert "nothing to undo" in press(in_a_new_kernel("another"), "Undo")
+    box = in_a_new_kernel("first")
+    assert len(box.system) == 2 and "Undo brings back" in box.status.value
+    press(box, "Undo")
+    assert repr(list(box.system)) == built and box.system["Moon"].mass == 3
