@@ -58,7 +58,7 @@ def checked(subject: Subject, name: str, caller: FrameType) -> Any:
     result, exercise = _verdict(subject, name, notebook.get(name), notebook)
     code = "" if result.passed else _course_answer(subject, name)
     if code:
-        result.aside = f"Until yours is right, the cells below use the course's {name}."
+        result.add_aside(f"Until yours is right, the cells below use the course's {name}.")
     result.show()
     _show_scene(exercise, answer, result)
     return stand_in(name, code, notebook, answer) if code else answer
@@ -119,6 +119,8 @@ def _verdict(subject: Subject, name: str, given: Any, notebook: dict[str, Any]) 
         if has_stand_in:
             notebook[name] = given
     if in_notebook():
+        if exercise and watcher_of(running_shell(), subject).is_checked_again(name, answer) and not result.passed:
+            result.add_aside(f"This is the same {name} as last time. If you have edited it, run its cell first.")
         used = used_by(answer, notebook)
         helpers = [helper for helper, value in used.items() if callable(value) and students_version(value) is value]
         logbook.note_verdict(name, result.status, helpers, running_shell().history_manager.input_hist_raw)

@@ -35,6 +35,7 @@ class Watcher:
         self.subject = subject
         self.names = names  # the notebook's
         self.definitions: dict[str, Definition] = {}
+        self.last_checked: dict[str, dict[str, Any]] = {}  # each answer, with the names that it used
 
     def after_cell(self, text: str, cell_id: str | None = None, error: BaseException | None = None) -> None:
         try:
@@ -68,6 +69,12 @@ class Watcher:
             if definition and definition.is_left_over and definition.value is value:
                 return _verdict_on(used, definition.error)
         return None
+
+    def is_checked_again(self, name: str, answer: Any) -> bool:
+        """Note a check. Is the answer the very one of the last check, with all that it uses?"""
+        last, now = self.last_checked.get(name, {}), used_by(answer, self.names) | {name: answer}
+        self.last_checked[name] = now
+        return last.keys() == now.keys() and all(last[used] is now[used] for used in now)
 
 
 @cache

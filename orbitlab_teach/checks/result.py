@@ -98,6 +98,9 @@ class Result:
         )
         return "\n".join(filter(None, parts))
 
+    def add_aside(self, words: str) -> None:
+        self.aside = f"{self.aside} {words}".strip()
+
     def __bool__(self) -> bool:
         return self.passed
 

@@ -108,7 +108,9 @@ def test_a_step_that_was_broken_before_orbitlab_was_imported_gives_way_to_the_co
         assert lesson.scratch("years_to_days(4)") == "1461.0"
         lesson.run(step, "def years_to_days(years):\n    return years * 365")
         verdict = lesson.run(check)
-        assert "The quarter day counts too" in verdict and lesson.run(check) == verdict
+        reminder = "This is the same years_to_days as last time. If you have edited it, run its cell first."
+        assert "The quarter day counts too" in verdict
+        assert lesson.run(check) == verdict.replace("Until yours", f"{reminder} Until yours")
 
 
 def test_progress_outlasts_cleared_outputs_and_not_a_change_to_the_code(sheet):
@@ -169,3 +171,12 @@ def test_on_colab_the_open_notebook_is_scored_and_counted(copy, tmp_path):
         assert sheet.scratch(PROGRESS).startswith("Sheet 4: 1 of 5 right, and the written question is blank\nColab")
         assert "04_atan2: 2 of 10" in sheet.scratch("%run -m orbitlab check 04_atan2.ipynb")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_wrong_answer_that_is_checked_again_unrun_is_said_to_be_the_same(sheet):
+    wrong, reminder = RIGHT.replace("b.y - a.y", "a.y - b.y"), "run its cell first"
+    sheet.run(sheet.answer, wrong)
+    assert reminder not in sheet.run(sheet.check)
+    assert reminder in sheet.run(sheet.check)
+    sheet.run(sheet.answer, wrong)
+    assert reminder not in sheet.run(sheet.check)
