@@ -19,6 +19,10 @@ from ..checks.subject import Subject
 
 COURSE = "course.zip"  # on the site: the notebooks and their files
 DRIVE = Path("/drive")  # the student's copy: their saved files, and behind those the site's
+AFRESH = (
+    "Python starts afresh each time that you open a notebook, though the old outputs stay. If that name is spelled "
+    "rightly and comes from a cell above, choose Run ▸ Run All Above Selected Cell, and then run this one again."
+)
 UNCHECKED = b"\1\0\0\0"  # in a .pyc's header (PEP 552). Its source has a new date on each visit, but is the same.
 
 
@@ -27,7 +31,14 @@ def start(subject_address: str) -> None:
     shell = running_shell()
     shell.Completer.use_jedi = False  # which is left out, for its size
     browser.listen_for_stop(shell)
+    shell.events.register("post_run_cell", _explain_a_missing_name)
     shell.kernel.comm_manager.register_target("errand", partial(_answer, subject_address))
+
+
+def _explain_a_missing_name(run: Any) -> None:
+    """On a return visit the cells show their old outputs, and so look as if they had been run."""
+    if run and type(run.error_in_exec) is NameError:
+        print(AFRESH)
 
 
 def _answer(subject_address: str, comm: Any, message: dict[str, Any]) -> None:

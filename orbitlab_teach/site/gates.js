@@ -4,6 +4,7 @@
 const gates = [...document.querySelectorAll(".gate")];
 const picks = [...document.querySelectorAll(".gate input")];
 const memory = `orbitlab ${location.pathname}`;
+const asked = gates.map((gate) => gate.textContent).join(); // picks are kept by position, so they lapse if this changes
 
 function open(chosen) {
   for (const gate of chosen) gate.classList.remove("closed");
@@ -14,7 +15,7 @@ function open(chosen) {
 
 function remember() {
   const closed = gates.map((gate) => gate.matches(".closed"));
-  sessionStorage.setItem(memory, JSON.stringify({ closed, picked: picks.map((pick) => pick.checked) }));
+  localStorage.setItem(memory, JSON.stringify({ asked, closed, picked: picks.map((pick) => pick.checked) }));
 }
 
 // From another page, such as the reference, a reader has come for what a section says, so its own predictions open too.
@@ -36,7 +37,8 @@ for (const gate of gates) {
   });
 }
 
-const { closed = [], picked = [] } = JSON.parse(sessionStorage.getItem(memory)) ?? {};
+const stored = JSON.parse(localStorage.getItem(memory));
+const { closed = [], picked = [] } = stored?.asked === asked ? stored : {};
 picks.forEach((pick, k) => (pick.checked = Boolean(picked[k])));
 open(gates.filter((_, k) => closed[k] === false));
 followLink(performance.getEntriesByType("navigation")[0]?.type !== "reload");

@@ -137,6 +137,11 @@ def test_a_reload_in_mid_word_loses_no_letter(browser, server):
     assert " last" in sheet.sources()[sheet.find("g_on_mars = ...")][1]
 
 
+def test_a_cell_that_is_run_before_those_above_it_says_what_to_do(browser, server):
+    sheet = visit(browser, server, SHEET)
+    expect(sheet.enter("check(star_mass)")).to_contain_text("Run All Above Selected Cell", **WAIT)
+
+
 def test_a_verdicts_link_opens_the_lesson_at_its_heading(browser, server):
     sheet = visit(browser, server, SHEET)
     sheet.enter("from math import")

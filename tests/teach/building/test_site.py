@@ -233,6 +233,7 @@ def test_a_film_waits_for_its_prediction_and_then_plays_scrubs_and_slides(site, 
     assert films() == []
 
     page.get_by_label("Always.").check()
+    page.evaluate("sessionStorage.clear()")  # as closing the browser does
     page.reload()
     expect(page.get_by_label("Always.")).to_be_checked()
     expect(page.get_by_text("window.ran = 1").last).to_be_visible()
