@@ -61,6 +61,11 @@ def _indexed(body: str) -> bytes:
     return json.dumps([passages_in(page), str(page)]).encode()
 
 
+def _spare_sphinx_its_own_index(app: Any, env: Any) -> None:
+    for page in env.all_docs:
+        env.metadata[page]["nosearch"] = ""
+
+
 def setup(app: Any) -> None:
     pages = []
 
@@ -74,5 +79,6 @@ def setup(app: Any) -> None:
         listed = json.dumps(pages, ensure_ascii=False, separators=(",", ":"))
         Path(app.outdir, "searchindex.js").write_text(f"const PAGES = {listed};\n", encoding="utf-8")
 
+    app.connect("env-updated", _spare_sphinx_its_own_index)
     app.connect("html-page-context", add_page)
     app.connect("build-finished", write_pages)

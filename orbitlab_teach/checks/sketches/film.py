@@ -1,6 +1,7 @@
 """The picture that a student draws on, and on which the beliefs' paths are then played."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from string import ascii_uppercase
 
 import numpy as np
@@ -82,9 +83,9 @@ class SketchFilm(Film):
         if len(playing) > 1:
             self.still.text("Dotted: what if", (self.size[0] - 8, top), BELIEVED, LETTERS, align=1)
         if playing and self.shows_every_belief:
-            for letter, belief in zip(ascii_uppercase, self.sketch.beliefs, strict=False):
+            for letter, belief, place in zip(ascii_uppercase, self.sketch.beliefs, self._letter_places, strict=False):
                 self.still.line(self._pixels(belief.paths[0]), GRAY)
-                self._add_label(letter, self._apart_from_others(belief) + 12 + 12j)
+                self._add_label(letter, place)
         if not playing:
             self.moving.disk(self._pixels(np.array([self.sketch.start]))[0], 7)
         for belief in reversed(playing):
@@ -125,6 +126,10 @@ class SketchFilm(Film):
         x = np.clip(place.real * self.scale, half, self.size[0] - half)
         y = np.clip(place.imag * self.scale - 4, 4, self.size[1] - LETTERS)
         self.still.text(text, (x, y), size=LETTERS, align=0.5)
+
+    @cached_property
+    def _letter_places(self) -> list[complex]:
+        return [self._apart_from_others(belief) + 12 + 12j for belief in self.sketch.beliefs]
 
     def _apart_from_others(self, belief: Belief) -> complex:
         """The place on its path that is farthest from any other belief's."""
