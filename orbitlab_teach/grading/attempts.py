@@ -1,12 +1,16 @@
 """What a paper is made of: its attempts, and the lines of the account that adds them up."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
+from math import isclose
 from typing import NamedTuple
 
 from .facts import Submission, Verdict
 from .grouping import grouped
 from .intake import is_work
+
+RUBRIC_LINE = re.compile(r"^.+? \((\d+(?:\.\d+)?) of (\d+(?:\.\d+)?)\): ", re.M)  # as marking/rubrics.py writes it
 
 
 @dataclass(eq=False)
@@ -61,6 +65,14 @@ def in_play(attempts: list[Attempt], part: str) -> list[Attempt]:
 class Given(NamedTuple):
     points: float | None = None
     comment: str = ""
+
+    def explained(self, most: float) -> str:
+        """The comment, for the student. If it holds a whole rubric that adds up to other points, it says so."""
+        rows = [(float(earned), float(worth)) for earned, worth in RUBRIC_LINE.findall(self.comment)]
+        if self.points is None or not rows or not isclose(sum(worth for _, worth in rows), most):
+            return self.comment
+        change = round(self.points - sum(earned for earned, _ in rows), 2)
+        return f"{self.comment}\nYour marker adjusted these points by {change:+g}." if change else self.comment
 
 
 class Line(NamedTuple):

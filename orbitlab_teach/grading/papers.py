@@ -236,8 +236,12 @@ class Paper:
     @property
     def comments(self) -> dict[str, Attempt]:
         """Those on the written answers, or on the paper if it has none, each with the attempt that it is on."""
-        answers = [(question, each) for question in self.questions or [WRITTEN] for each in self.answers(question)]
-        return {comment: each for question, each in answers if (comment := self.given(each, question).comment)}
+        comments = {}
+        for question in self.questions or [WRITTEN]:
+            for attempt in self.answers(question):
+                if comment := self.given(attempt, question).explained(attempt.verdict.worth.get(question, 0)):
+                    comments[comment] = attempt
+        return comments
 
     @cached_property
     def notes(self) -> list[str]:

@@ -18,8 +18,6 @@ from .piles import Item, Pile, alias, answers_to, digest, items_of
 from .rubrics import Row, rubric
 from .screen import Place, Screen
 
-ADJUSTED = "Your marker adjusted these points by"  # screen.js writes this, and it is true of just one answer
-
 
 class Pages:
     def __init__(self, screen: Screen, token: str) -> None:
@@ -95,5 +93,4 @@ class Pages:
         """The lines that have been typed for this question, the commonest first."""
         ticked = {level.comment for row in rows for level in row.levels}
         lines = Counter(line for item in pile.items for line in item.mark.comment.splitlines())
-        typed = [line for line, _ in lines.most_common() if line not in ticked and not line.startswith(ADJUSTED)]
-        return [line for line in typed if line.strip()]
+        return [line for line, _ in lines.most_common() if line.strip() and line not in ticked]

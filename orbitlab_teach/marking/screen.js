@@ -1,7 +1,6 @@
 // Sends what is typed, and shows the page that comes back. Until it is saved, typing is kept in the browser.
 
 const PAUSE = 400; // ms. Keys that come closer together than this are one run of typing.
-const ADJUSTED = "Your marker adjusted these points by";
 const NO_ANSWER = "orbitlab mark did not answer. If it has stopped, run it again.";
 const RESTARTED = "orbitlab mark has been started afresh. Open the new address that it printed.";
 const one = (selector, within = document) => within.querySelector(selector);
@@ -9,15 +8,31 @@ const all = (selector, within = document) => [...within.querySelectorAll(selecto
 const store = `orbitlab-marking-${document.body.dataset.folder}`;
 const drafts = () => JSON.parse(localStorage.getItem(store) ?? "{}");
 const keep = (key, draft) => localStorage.setItem(store, JSON.stringify({ ...drafts(), [key]: draft }));
-const isChanged = ({ points, comment }) => [points, comment].some((box) => box && box.value !== box.defaultValue);
-const lines = (form) => form.comment.value.split("\n").filter((line) => line.trim());
-const ticked = () => Number(all(".rubric :checked").reduce((sum, level) => sum + Number(level.value), 0).toFixed(2));
+const levelsOf = (form) => (form.id === "main" ? all(".rubric input") : []);
+const asShown = new WeakMap(); // each form's comment, before any typing
+const hasNewComment = (form) => commentOf(form) !== asShown.get(form);
+const isChanged = (form) => form.points.value !== form.points.defaultValue || hasNewComment(form);
 
 let shownAt = 0; // when the page was first drawn, or Infinity while one is awaited
 let early = { text: "", time: -Infinity }; // keys that were for no answer on show
 
 function say(text, isTrouble) {
   Object.assign(one(".status"), { textContent: text, className: isTrouble ? "status trouble" : "status" });
+}
+
+// A comment is the marker's own words, and a line for each tick. Only the words are in the box, so typing spoils no tick.
+function showComment(form, comment) {
+  const lines = comment.split("\n");
+  for (const level of levelsOf(form)) level.checked = lines.includes(level.dataset.comment);
+  const ticks = levelsOf(form).map((level) => level.dataset.comment);
+  form.comment.value = lines.filter((line) => !ticks.includes(line)).join("\n");
+}
+
+function commentOf(form) {
+  const words = form.comment.value;
+  if (!form.points.value && !words) return ""; // which clears the mark, ticks and all
+  const ticks = levelsOf(form).filter((level) => level.checked);
+  return [words, ...ticks.map((level) => level.dataset.comment)].filter(Boolean).join("\n");
 }
 
 function remind() {
@@ -32,7 +47,7 @@ function remind() {
 }
 
 function noteTyping(form) {
-  const draft = { points: form.points.value, comment: form.comment.value, place: one("main").dataset.place };
+  const draft = { points: form.points.value, comment: commentOf(form), place: one("main").dataset.place };
   keep(form.dataset.key, isChanged(form) ? draft : undefined);
   remind();
 }
@@ -45,8 +60,14 @@ function focusOn(form) {
 function arrive() {
   history.replaceState(null, "", one("main").dataset.address + location.hash);
   const kept = drafts();
+  for (const form of all("form.boxes")) {
+    showComment(form, form.comment.defaultValue);
+    asShown.set(form, commentOf(form));
+  }
+  const words = one("#main")?.comment.value;
   for (const form of all("form.boxes").filter((form) => form.dataset.key in kept)) {
-    for (const name of ["points", "comment"]) form[name].value = kept[form.dataset.key][name];
+    form.points.value = kept[form.dataset.key].points;
+    showComment(form, kept[form.dataset.key].comment);
     noteTyping(form);
   }
   for (const [key, draft] of Object.entries(kept)) {
@@ -54,10 +75,8 @@ function arrive() {
     say(`${one(".status").textContent} You had typed this for work that has changed: ${draft.points} ${draft.comment}`, true);
     keep(key, undefined);
   }
-  for (const tick of all(".rubric input")) tick.checked = lines(one("#main")).includes(tick.dataset.comment);
   focusOn(one("#main"));
-  const comment = one("#main")?.comment;
-  if (comment && !shownAt && comment.value !== comment.defaultValue) comment.focus(); // a reload, in mid-sentence
+  if (!shownAt && one("#main")?.comment.value !== words) one("#main").comment.focus(); // a reload, in mid-sentence
   remind();
 }
 
@@ -65,7 +84,7 @@ async function send(action, from) {
   if (shownAt === Infinity) return;
   const isSaving = action === "next" || action === "save";
   const forms = all("form.boxes").filter((form) => isSaving && (form === from || isChanged(form)));
-  const boxes = forms.map((form) => ({ ...form.dataset, points: form.points.value, comment: form.comment.value }));
+  const boxes = forms.map((form) => ({ ...form.dataset, points: form.points.value, comment: commentOf(form) }));
   if (from?.type === "checkbox") boxes.push({ ...from.dataset, points: from.checked ? "1" : "" });
   [shownAt, early.text] = [Infinity, ""];
   say("Working…");
@@ -91,30 +110,12 @@ async function send(action, from) {
   document.hidden ? drawn() : requestAnimationFrame(drawn);
 }
 
-// A tick rewrites only its own row's line of the comment. The first also gives the other rows none.
-function tick(input) {
-  const form = one("#main");
-  let text = lines(form);
-  for (const row of all(".rubric fieldset")) {
-    const levels = all("input", row);
-    if (!row.contains(input) && one(":checked", row)) continue;
-    if (!row.contains(input)) levels.at(-1).checked = true;
-    const old = text.findIndex((line) => levels.some((level) => level.dataset.comment === line));
-    text.splice(old < 0 ? text.length : old, 1, one(":checked", row).dataset.comment);
-  }
-  form.comment.value = text.join("\n");
-  form.points.value = ticked();
-  noteAdjustment();
-  noteTyping(form);
-}
-
-// If points are typed over the rubric's, the comment says so, and still adds up.
-function noteAdjustment() {
-  if (!one(".rubric :checked")) return;
-  const form = one("#main");
-  const change = Number((Number(form.points.value.replace(",", ".") || NaN) - ticked()).toFixed(2));
-  const note = change ? [`${ADJUSTED} ${change > 0 ? "+" : ""}${change}.`] : [];
-  form.comment.value = [...lines(form).filter((line) => !line.startsWith(ADJUSTED)), ...note].join("\n");
+// The first tick also gives the other rows none.
+function tick() {
+  for (const row of all(".rubric fieldset")) if (!one(":checked", row)) all("input", row).at(-1).checked = true;
+  const points = all(".rubric :checked").reduce((sum, level) => sum + Number(level.value), 0);
+  one("#main").points.value = Number(points.toFixed(2));
+  noteTyping(one("#main"));
 }
 
 addEventListener("keydown", (event) => {
@@ -146,12 +147,9 @@ addEventListener("submit", (event) => {
 });
 
 addEventListener("input", ({ target }) => {
-  if (target.matches(".rubric input")) tick(target);
+  if (target.matches(".rubric input")) tick();
   else if (target.type === "checkbox") send("save", target);
-  else {
-    if (target === one("#main")?.points) noteAdjustment();
-    noteTyping(target.form);
-  }
+  else noteTyping(target.form);
 });
 
 addEventListener("click", (event) => {
@@ -166,7 +164,8 @@ addEventListener("click", (event) => {
     const [pile, item, student] = JSON.parse(target.dataset.place);
     location.search = new URLSearchParams({ ...Object.fromEntries(new URLSearchParams(location.search)), pile, item, student });
   } else if (target.matches(".reuse")) {
-    one("#main").comment.value = [...new Set([...lines(one("#main")), target.textContent])].join("\n");
+    const box = one("#main").comment;
+    if (!box.value.split("\n").includes(target.textContent)) box.value = `${box.value.trim()}\n${target.textContent}`.trim();
     noteTyping(one("#main"));
     focusOn(one("#main"));
   } else if (target.dataset.action) send(target.dataset.action);

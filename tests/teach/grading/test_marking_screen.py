@@ -120,14 +120,23 @@ class TestSlips:
         tab.page.locator(".rubric .what").first.click()
         tab.page.locator(".rubric [value='1.5']").click()
         expect(tab.points).to_have_value("2.5")
-        own, *rows = tab.comment.input_value().splitlines()
-        assert own == "Well done." and rows[0].startswith("Earned (1 of 1): What you did")
-        assert [row.split(" (")[0] for row in rows[1:]] == ["Missing", "Missing", "Partly there", "Missing", "Missing"]
-        tab.type("4\n", until="Saved 4 of 10.")
+        tab.type("3\t Clear.")
+        tab.page.reload()
+        expect(tab.comment).to_be_focused()
+        tab.points.fill("4")
+        tab.type("\n", until="Saved 4 of 10.")
         tab.click("Back", "link")
         expect(tab.page.locator(".rubric [value='1.5']")).to_be_checked()
-        assert tab.comment.input_value().endswith("adjusted these points by +1.5.")
-        expect(tab.page.locator(".reuse")).to_have_text(["Well done."])
+        expect(tab.comment).to_have_value("Well done. Clear.")
+        expect(tab.page.locator(".unsaved")).to_have_count(0)
+        expect(tab.page.locator(".reuse")).to_have_text(["Well done. Clear."])
+        own, *rows = tab.page.locator(".given .comment").inner_text().splitlines()
+        assert own == "Well done. Clear." and rows[0].startswith("Earned (1 of 1): What you did")
+        assert [row.split(" (")[0] for row in rows[1:]] == ["Missing", "Missing", "Partly there", "Missing", "Missing"]
+        tab.comment.fill("")
+        tab.points.fill("")
+        tab.type("\n", until="the clearing of the mark")
+        expect(tab.page.locator(".rubric :checked")).to_have_count(0)
 
     @pytest.mark.sweep
     def test_a_groups_points_leave_a_members_own_and_a_students_page_shows_both(self, lab):

@@ -416,3 +416,12 @@ class TestWhatTheScreenSays:
         assert "direction, attempts 1 and 2:" in marker.to_student("ann").page()
         [feedback] = [page.read_text(encoding="utf-8") for page in tmp_path.glob("feedback/*.html")]
         assert "0.5 of 2, from attempt 1, which does not count<" in feedback and "2 of 2, from attempt 2<" in feedback
+
+    @pytest.mark.parametrize(("points", "told"), [(1, []), (0.5, ["-0.5"]), (1.25, ["+0.25"])])
+    def test_feedback_explains_the_points_as_they_now_are_beside_a_rubric(self, tmp_path, points, told):
+        marker = Marker(hand_in(tmp_path, work("ann")))
+        marker.enter("1.5", "Good.\nEarned (1 of 1): the sign.\nMissing (0 of 1): the angle.")
+        set_marks(tmp_path, ann={"written": str(points)})
+        assert marker.totals() == {"ann": 10 + points}
+        [feedback] = [page.read_text(encoding="utf-8") for page in tmp_path.glob("feedback/*.html")]
+        assert re.findall(r"adjusted these points by ([-+\d.]+)\.", feedback) == told
