@@ -17,7 +17,7 @@ CLOSING = """<notebook>\
 **Before you hand this in,** score it from a clean start. A notebook remembers cells that you have since \
 changed or deleted, and the grader does not. Save with Ctrl+S, and then run `%run -m {package} check {file}` in a new \
 cell. If you have renamed this file, give its new name.
-On a Mac, the keys to save are Cmd+S.
+On a Mac, the keys to save are Cmd+S. Then hand in this file, unless your instructor asks for a zip.
 
 </notebook>When you are done, go back to {back}{onward}."""
 EXAM_CLOSING = """\

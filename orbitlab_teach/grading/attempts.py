@@ -10,6 +10,7 @@ from .facts import Submission, Verdict
 from .grouping import grouped
 from .intake import is_work
 
+ADJUSTED = "Your marker adjusted these points by"
 RUBRIC_LINE = re.compile(r"^.+? \((\d+(?:\.\d+)?) of (\d+(?:\.\d+)?)\): ", re.M)  # as marking/rubrics.py writes it
 
 
@@ -72,7 +73,7 @@ class Given(NamedTuple):
         if self.points is None or not rows or not isclose(sum(worth for _, worth in rows), most):
             return self.comment
         change = round(self.points - sum(earned for earned, _ in rows), 2)
-        return f"{self.comment}\nYour marker adjusted these points by {change:+g}." if change else self.comment
+        return f"{self.comment}\n{ADJUSTED} {change:+g}." if change else self.comment
 
 
 class Line(NamedTuple):

@@ -5,6 +5,7 @@ import re
 
 from ..html import render
 from ..places import PageId
+from .attempts import ADJUSTED
 from .facts import NO_SHEET
 from .flags import Todo
 from .gradebook import Entry, Gradebook
@@ -132,7 +133,7 @@ def _with_their_words(ours: str, cell: str, papers: list[Paper]) -> str:
     marks = [mark for paper in papers for mark in paper.marks if mark.comment]
     comments = {" ".join(form.split()) for mark in marks for form in (mark.comment, f"{mark.part}: {mark.comment}")}
     any_comment = "|".join(rf" {re.escape(comment)}(?!\S)" for comment in sorted(comments, key=len, reverse=True))
-    theirs, count = re.subn(f"{OUR_SENTENCES}(?:{any_comment})*", "", text)
+    theirs, count = re.subn(rf"{OUR_SENTENCES}(?: {ADJUSTED} \S+|{any_comment})*", "", text)
     if text and not count:
         return cell
     return f"{ours}<p>{html.escape(theirs.strip(), False)}</p>" if theirs.strip() else ours

@@ -1,5 +1,6 @@
-"""Keeps what was last built in each cell's sandbox, so that it outlasts the kernel."""
+"""Keeps a sandbox's last changes in files, so that they outlast the kernel."""
 
+import time
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -10,20 +11,32 @@ from ..options import Options
 from .film import Instant
 from .opening import load_for_sandbox, opened
 
-FOLDER = Path(".ipynb_checkpoints")  # which Jupyter hides, and git is commonly told to ignore
+FOLDER = ".ipynb_checkpoints"  # which Jupyter hides, and git is commonly told to ignore
+MOST_KEPT = 30
 
 
-def _path(cell_id: str) -> Path:
-    return FOLDER / f"sandbox-{sha256(cell_id.encode()).hexdigest()[:16]}.csv"
+class Drafts:
+    """Those of one cell."""
 
+    def __init__(self, cell_id: str) -> None:
+        self.folder = Path.cwd() / FOLDER
+        self.prefix = f"sandbox-{sha256(cell_id.encode()).hexdigest()[:16]}"
+        self.earlier = self._files()  # from before this kernel
 
-def keep_draft(cell_id: str, system: System) -> None:
-    with suppress(OSError, ValueError):  # the sandbox works in a folder that cannot be written
-        FOLDER.mkdir(exist_ok=True)
-        save(system, _path(cell_id))
+    def _files(self) -> list[Path]:
+        """Oldest first."""
+        return sorted(self.folder.glob(f"{self.prefix}-*.csv"))
 
+    def keep(self, system: System) -> None:
+        with suppress(OSError, ValueError):  # the sandbox works in a folder that cannot be written
+            self.folder.mkdir(exist_ok=True)
+            save(system, self.folder / f"{self.prefix}-{time.time_ns()}.csv")
+            for old in self._files()[:-MOST_KEPT]:
+                old.unlink()
 
-def last_draft(cell_id: str) -> tuple[Instant, Options] | None:
-    with suppress(OSError, ValueError):
-        return opened(load_for_sandbox(str(_path(cell_id))))
-    return None
+    def take_earlier(self) -> tuple[Instant, Options] | None:
+        """The latest that has not been taken yet."""
+        while self.earlier:
+            with suppress(OSError, ValueError):
+                return opened(load_for_sandbox(str(self.earlier.pop())))
+        return None

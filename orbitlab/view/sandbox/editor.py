@@ -26,7 +26,7 @@ from ..drawing.panel import Panel
 from ..options import Options, framed, heaviest
 from .aiming import Aim, body_at, place_at
 from .boxes import FIELDS, NUMBERS, Boxes
-from .drafts import keep_draft, last_draft
+from .drafts import Drafts
 from .film import Instant, SandboxFilm
 from .opening import MAX_BODIES, SIZE, load_for_sandbox, opened, preset, saved_view
 
@@ -37,7 +37,6 @@ HELP = (
 )
 
 Action = Callable[[], str | None]  # returns what to say of it
-Past = list[tuple[Instant, Options]]  # oldest first
 
 _latest_in_cell: dict[str, "Sandbox"] = {}
 
@@ -46,13 +45,9 @@ def sandbox(system: System | None = None) -> "Sandbox":
     """Open the sandbox, on a copy of `system` if one is given. Its `.system` is whatever you have built."""
     box = Sandbox(systems.binary_sandbox() if system is None else system)
     if cell_id := box.player.cell.id:
-        box.carry_on_from(_latest_in_cell[cell_id].past if cell_id in _latest_in_cell else _drafted(cell_id))
+        box.carry_on_in(cell_id)
         _latest_in_cell[cell_id] = box
     return box
-
-
-def _drafted(cell_id: str) -> Past:
-    return [draft] if (draft := last_draft(cell_id)) else []
 
 
 def _row(*controls: Any) -> widgets.HBox:
@@ -64,6 +59,7 @@ class Sandbox:
         self.film = SandboxFilm(*opened(system))
         self.film.overlay = self._draw_selection_and_aim
         self.undo_stack: deque[tuple[Instant, Options]] = deque(maxlen=100)
+        self.drafts: Drafts | None = None
         self.aim: Aim | None = None
         self.is_edited = False
         self.message = ""  # the one that is on show
@@ -82,16 +78,15 @@ class Sandbox:
         system.view = saved_view(self.film.now, self.film.options)
         return system
 
-    @property
-    def past(self) -> Past:
-        """All that was built here, up to what is on the screen."""
-        on_screen = self.film.now, self.film.now.seen_with(self.film.options)
-        return [*self.undo_stack, on_screen] if self.is_edited else list(self.undo_stack)
-
-    def carry_on_from(self, past: Past) -> None:
-        """Running a cell again opens a new sandbox, whose Undo leads back to what was built in the one before."""
-        self.undo_stack.extend(past)
-        if self.undo_stack:
+    def carry_on_in(self, cell_id: str) -> None:
+        """Running a cell again opens a new sandbox, whose Undo leads back to what was built in those before."""
+        if earlier := _latest_in_cell.get(cell_id):
+            self.drafts = earlier.drafts
+            self.undo_stack.extend(earlier.undo_stack)
+            if earlier.is_edited:
+                self.undo_stack.append((earlier.film.now, earlier.film.now.seen_with(earlier.film.options)))
+        self.drafts = self.drafts or Drafts(cell_id)
+        if self.undo_stack or self.drafts.earlier:
             self._say("This sandbox has started afresh. Undo brings back what you built here before.")
 
     def _say(self, message: str) -> None:
@@ -178,8 +173,8 @@ class Sandbox:
     def _go_on_from(self, start: Instant, options: Options) -> None:
         self.film.begin(start, options)
         self.is_edited = True
-        if cell_id := self.player.cell.id:
-            keep_draft(cell_id, self.system)
+        if self.drafts:
+            self.drafts.keep(self.system)
 
     def _restyle(self, **changes: Any) -> None:
         self.film.restyle(replace(self.film.options, **changes))
@@ -271,11 +266,15 @@ class Sandbox:
         return f"Deleted {body.name}."
 
     def _undo(self) -> str:
-        if not self.undo_stack:
+        if self.undo_stack:
+            before, said = self.undo_stack.pop(), "Went back to just before the last change."
+        elif self.drafts and (draft := self.drafts.take_earlier()):
+            before, said = draft, "Went back to what you built before the restart. Undo again to go further."
+        else:
             raise ValueError("There is nothing to undo.")
-        self._go_on_from(*self.undo_stack.pop())
+        self._go_on_from(*before)
         self._clear_trails_and_refill(keep_typing=True)
-        return "Went back to just before the last change."
+        return said
 
     def _clear_trails_and_refill(self, keep_typing: bool = False) -> None:
         self.film.trails = {}

@@ -314,5 +314,8 @@ def test_undo_leads_back_to_what_was_built_before_the_kernel_restarted(tmp_path,
     assert "nothing to undo" in press(in_a_new_kernel("another"), "Undo")
     box = in_a_new_kernel("first")
     assert len(box.system) == 2 and "Undo brings back" in box.status.value
+    press(box, "Add", name="Stray", y="-90")
+    box = in_a_new_kernel("first")
+    assert "before the restart" in press(box, "Undo") and "Stray" in box.system
     press(box, "Undo")
     assert repr(list(box.system)) == built and box.system["Moon"].mass == 3

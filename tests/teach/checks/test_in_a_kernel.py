@@ -173,10 +173,11 @@ def test_on_colab_the_open_notebook_is_scored_and_counted(copy, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_wrong_answer_that_is_checked_again_unrun_is_said_to_be_the_same(sheet):
-    wrong, reminder = RIGHT.replace("b.y - a.y", "a.y - b.y"), "run its cell first"
-    sheet.run(sheet.answer, wrong)
+@pytest.mark.parametrize("answer", [RIGHT, RIGHT.replace("b.y - a.y", "a.y - b.y")])
+def test_an_answer_that_is_checked_again_unrun_is_said_to_be_the_same(sheet, answer):
+    reminder = "run its cell first"
+    sheet.run(sheet.answer, answer)
     assert reminder not in sheet.run(sheet.check)
     assert reminder in sheet.run(sheet.check)
-    sheet.run(sheet.answer, wrong)
+    sheet.run(sheet.answer, answer)
     assert reminder not in sheet.run(sheet.check)

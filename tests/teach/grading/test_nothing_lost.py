@@ -123,6 +123,16 @@ def test_an_instructors_addition_to_a_moodle_comment_is_kept(tmp_path):
     assert table(out / "gradebook.csv")[0]["Feedback comments"] == comment
 
 
+def test_an_adjustment_in_a_moodle_comment_is_replaced_when_the_points_change(tmp_path):
+    week, rubric = Assignment(10), "Earned (1 of 1): the sign.\nMissing (0 of 1): the angle."
+    out, comment = run(tmp_path, week.download(FOUR, ["jose"])), ""
+    for points, change in [("1.5", "+0.5"), ("0.75", "-0.25")]:
+        set_marks(out, **{"José Núñez": {"written": points, "comment": rubric}})
+        refresh(out, *week.worksheet(tmp_path, jose={"Feedback comments": comment}))
+        comment = table(out / "gradebook.csv")[0]["Feedback comments"]
+        assert comment.count("adjusted") == 1 and comment.endswith(f"points by {change}.</p>")
+
+
 def test_moodles_uploads_are_given_in_their_order(tmp_path, capsys):
     run(tmp_path, Assignment(10).download(FOUR, ["jose"]), *Assignment(10).worksheet(tmp_path))
     assert "Upload gradebook.csv first and feedback.zip after it" in capsys.readouterr().out
