@@ -31,7 +31,7 @@ from .grading import manifest
 from .grading.intake import MAX_FILE, TOO_LARGE
 from .grading.reading import Notebook, Unreadable, read, recognize
 from .html import render
-from .places import PageId, course_folder
+from .places import PageId, course_folder, in_brief
 
 SAVE = "Save with Ctrl+S, or Cmd+S on a Mac, and run hand_in again."
 ASKS = re.compile(r"\b(predict|sketch)\(")
@@ -67,7 +67,7 @@ class Receipt:
             saved = f", saved {datetime.fromtimestamp(each.saved):%b %d at %H:%M}" if self.link else ""
             lines.append(f"{each.path}{saved}")
         if self.rest:
-            lines.append(f"Not for grading, but so that you can restore them: {', '.join(self.rest)}")
+            lines.append(f"Not for grading, but so that you can restore them: {in_brief(self.rest)}")
         if not self.beliefs:
             return [*lines, "A list of these files. None of your picks or sketches is in it."]
         picks, drawings, verdicts = (len(self.beliefs[kind]) for kind in ("picks", "drawings", "verdicts"))

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 SETTINGS = "course.toml"  # in its source, course/
@@ -11,6 +12,7 @@ CHECKS = "checks.orbitlab"  # a handout's, with none
 HANDOUT = "handout.zip"
 EXAMS = "exams"  # the folder of their blank notebooks, and of their own handouts
 LOGBOOK = ".orbitlab-logbook.jsonl"  # a student's picks and verdicts, at the top of their copy
+MOST_LISTED = 3
 STUDENT_FOLDERS = ("notebooks", "exercises")
 COMMAND = ".uv/bin/uv run orbitlab" if "UV" in os.environ else f"{Path(sys.executable).stem} -m orbitlab"
 
@@ -37,6 +39,18 @@ class PageId(str):
 def course_folder(here: Path) -> Path | None:
     """The top of the copy of a course that a notebook in the folder `here` belongs to, if it is in one."""
     return next((folder for folder in (here, here.parent) if (folder / "notebooks").is_dir()), None)
+
+
+def in_brief(paths: Sequence[str]) -> str:
+    """A list of files for a student to read. Notebooks are named, and other files are counted if they are many."""
+    folders = [path.rpartition("/")[0] for path in paths if not path.endswith(".ipynb")]
+    crowded = {folder for folder in folders if folder and folders.count(folder) > MOST_LISTED}
+    names = []
+    for path in paths:
+        folder = path.rpartition("/")[0]
+        is_counted = folder in crowded and not path.endswith(".ipynb")
+        names.append(f"{folders.count(folder)} files in {folder}" if is_counted else path)
+    return ", ".join(dict.fromkeys(names))
 
 
 def exam_folder(exam: PageId) -> str:

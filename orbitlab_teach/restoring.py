@@ -15,6 +15,7 @@ from .course_files import is_portable
 from .editions import text_digest
 from .grading import manifest
 from .grading.intake import ONE_STUDENT, TooLarge
+from .places import in_brief
 from .working_copy import is_untouched
 
 MOST_BYTES, MOST_FILES = ONE_STUDENT
@@ -30,7 +31,7 @@ def restore(source: Path, copy: Path) -> list[str]:
             restored.append(path.relative_to(copy).as_posix())
             if path != copy / name:
                 remarks.append(f"You have other work in {name}, so that is kept. The zip's is {path.name}.")
-    return [f"Restored {', '.join(restored)}." if restored else "All of that work is here already.", *remarks]
+    return [f"Restored {in_brief(restored)}." if restored else "All of that work is here already.", *remarks]
 
 
 def _read(source: Path) -> dict[str, bytes]:

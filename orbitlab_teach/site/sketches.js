@@ -8,22 +8,28 @@ class SketchRecording extends Recording {
     super(figure);
     this.stage = START;
     this.form = figure.closest(".sketch").querySelector(".beliefs");
-    this.form.onchange = ({ target: { value } }) => this.goTo(value === "none" ? TRUTH : FIRST_BELIEF + Number(value));
+    this.form.onchange = ({ target }) => this.goOn(this.stroke, target.value);
+    this.memory = `orbitlab ${location.pathname} ${this.form.textContent}`;
+    const { stroke, belief } = JSON.parse(localStorage.getItem(this.memory)) ?? {};
+    if (stroke) this.goOn(stroke, belief);
   }
 
   send = ({ stroke, redraw }) => {
-    if (!stroke && !redraw) return;
-    this.form.reset();
-    this.goTo(stroke ? TRUTH : START);
+    if (stroke || redraw) this.goOn(stroke);
   };
 
   stops() {
     return [this.stage];
   }
 
-  goTo(stage) {
-    this.stage = stage;
-    this.form.hidden = stage === START;
+  // Show, and remember, what has been drawn and picked so far.
+  goOn(stroke, belief) {
+    localStorage.setItem(this.memory, JSON.stringify({ stroke, belief }));
+    for (const film of this.films.slice(TRUTH).flatMap(Object.values)) film.pen.stroke = stroke;
+    for (const input of this.form.elements) input.checked = input.value === belief;
+    const played = belief && belief !== "none" ? FIRST_BELIEF + Number(belief) : TRUTH;
+    [this.stroke, this.stage] = [stroke, stroke ? played : START];
+    this.form.hidden = !stroke;
     this.load();
   }
 }

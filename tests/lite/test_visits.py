@@ -139,7 +139,10 @@ def test_a_reload_in_mid_word_loses_no_letter(browser, server):
 
 def test_a_cell_that_is_run_before_those_above_it_says_what_to_do(browser, server):
     sheet = visit(browser, server, SHEET)
-    expect(sheet.enter("check(star_mass)")).to_contain_text("Run All Above Selected Cell", **WAIT)
+    expect(sheet.enter("check(star_mass)", wait=False)).to_contain_text("Run All Above Selected Cell", **WAIT)
+    sheet.enter("from math import")
+    sheet.enter("def star_mass", MASS)
+    expect(sheet.enter("check(star_mass)")).to_contain_text("Right.", **WAIT)
 
 
 def test_a_verdicts_link_opens_the_lesson_at_its_heading(browser, server):
@@ -204,3 +207,26 @@ def test_export_and_a_saved_system_are_among_the_students_files(browser, server)
 def test_a_solved_notebook_prints_what_it_prints_natively(browser, server, name):
     (path,) = ROOT.glob(f"solutions/??_{name}.ipynb")
     assert run_solved(browser, server, path)[1] == []
+
+
+def test_a_sandboxs_unsaved_bodies_are_downloaded_and_come_back_on_another_device(server, tmp_path):
+    def sandbox_in(lesson):
+        return lesson.enter("from orbitlab import", "from orbitlab import sandbox; sandbox()")
+
+    with browsing(tmp_path / "one device") as browser:
+        lesson = visit(browser, server, START)
+        cell = sandbox_in(lesson)
+        for k in range(3, 8):
+            cell.get_by_label("x", exact=True).fill(str(1000 * k), **WAIT)
+            cell.get_by_role("button", name="Add").click()
+            expect(cell).to_contain_text(f"Added Body {k}.", **WAIT)
+        with lesson.page.expect_download(**WAIT) as download:
+            lesson.page.locator("#course-download").click()
+        download.value.save_as(zip_ := tmp_path / "handin.zip")
+    with browsing(tmp_path / "another") as browser:
+        lesson = visit(browser, server, START)
+        lesson.page.locator("#course-bar input").set_input_files(zip_)
+        expect(lesson.bar).to_contain_text("5 files in notebooks/sandbox_history", **WAIT)
+        cell = sandbox_in(lesson)
+        cell.get_by_role("button", name="Undo").click(**WAIT)
+        expect(cell.get_by_role("option", name="Body 7").first).to_be_attached(**WAIT)

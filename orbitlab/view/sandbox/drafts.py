@@ -11,7 +11,7 @@ from ..options import Options
 from .film import Instant
 from .opening import load_for_sandbox, opened
 
-FOLDER = ".ipynb_checkpoints"  # which Jupyter hides, and git is commonly told to ignore
+FOLDER = "sandbox_history"  # beside the notebook. It is not hidden, so that backups have it.
 MOST_KEPT = 30
 
 
@@ -20,7 +20,7 @@ class Drafts:
 
     def __init__(self, cell_id: str) -> None:
         self.folder = Path.cwd() / FOLDER
-        self.prefix = f"sandbox-{sha256(cell_id.encode()).hexdigest()[:16]}"
+        self.prefix = sha256(cell_id.encode()).hexdigest()[:8]
         self.earlier = self._files()  # from before this kernel
 
     def _files(self) -> list[Path]:
