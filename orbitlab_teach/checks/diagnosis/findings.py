@@ -64,7 +64,7 @@ SLIPS = {
     "extra": ("something extra", "Something in the marked line does not belong there."),
     "brackets": (
         "misplaced parentheses",
-        "Look at the marked line's parentheses, and at what they group together. Python does ** first, then "
+        "Look at the parentheses in the marked line, and at what they group together. Python does ** first, then "
         "* and / from left to right, and + and - last.",
     ),
     "function": ("a wrong function", "A function in the marked line is not the one for the job, or is not needed."),
