@@ -3,8 +3,10 @@
 import os
 import re
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from posixpath import dirname
 
 SETTINGS = "course.toml"  # in its source, course/
 KEY = "orbitlab-key.json"  # its author's, with the solutions
@@ -43,14 +45,10 @@ def course_folder(here: Path) -> Path | None:
 
 def in_brief(paths: Sequence[str]) -> str:
     """A list of files for a student to read. Notebooks are named, and other files are counted if they are many."""
-    folders = [path.rpartition("/")[0] for path in paths if not path.endswith(".ipynb")]
-    crowded = {folder for folder in folders if folder and folders.count(folder) > MOST_LISTED}
-    names = []
-    for path in paths:
-        folder = path.rpartition("/")[0]
-        is_counted = folder in crowded and not path.endswith(".ipynb")
-        names.append(f"{folders.count(folder)} files in {folder}" if is_counted else path)
-    return ", ".join(dict.fromkeys(names))
+    folder_of = {path: dirname(path) for path in paths if not path.endswith(".ipynb")}
+    crowded = {folder: count for folder, count in Counter(folder_of.values()).items() if folder and count > MOST_LISTED}
+    named = [path for path in paths if folder_of.get(path) not in crowded]
+    return ", ".join([*named, *(f"{count} files in {folder}" for folder, count in crowded.items())])
 
 
 def exam_folder(exam: PageId) -> str:

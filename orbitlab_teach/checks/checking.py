@@ -119,9 +119,11 @@ def _verdict(subject: Subject, name: str, given: Any, notebook: dict[str, Any]) 
         if has_stand_in:
             notebook[name] = given
     if in_notebook():
-        if exercise and watcher_of(running_shell(), subject).is_checked_again(name, answer):
-            result.add_aside(f"This is the same {name} as last time. If you have edited it, run its cell first.")
         used = used_by(answer, notebook)
+        if exercise and watcher_of(running_shell(), subject).is_checked_again(name, used | {name: answer}):
+            result.add_aside(
+                f"Python has the same {name}() as at the last check. If you edited it, run its cell first."
+            )
         helpers = [helper for helper, value in used.items() if callable(value) and students_version(value) is value]
         logbook.note_verdict(name, result.status, helpers, running_shell().history_manager.input_hist_raw)
     return result, exercise

@@ -70,9 +70,9 @@ class Watcher:
                 return _verdict_on(used, definition.error)
         return None
 
-    def is_checked_again(self, name: str, answer: Any) -> bool:
-        """Note a check. Is the answer the very one of the last check, with all that it uses?"""
-        last, now = self.last_checked.get(name, {}), used_by(answer, self.names) | {name: answer}
+    def is_checked_again(self, name: str, now: dict[str, Any]) -> bool:
+        """Note a check. `now` has the answer and all that it uses. Are they the very ones of the last check?"""
+        last = self.last_checked.get(name, {})
         self.last_checked[name] = now
         return last.keys() == now.keys() and all(last[used] is now[used] for used in now)
 

@@ -31,7 +31,7 @@ class Drafts:
         with suppress(OSError, ValueError):  # the sandbox works in a folder that cannot be written
             self.folder.mkdir(exist_ok=True)
             save(system, self.folder / f"{self.prefix}-{time.time_ns()}.csv")
-            for old in self._files()[:-MOST_KEPT]:
+            for old in set(self._files()[:-MOST_KEPT]) - set(self.earlier):  # Undo may still lead to those
                 old.unlink()
 
     def take_earlier(self) -> tuple[Instant, Options] | None:

@@ -269,7 +269,7 @@ class Sandbox:
         if self.undo_stack:
             before, said = self.undo_stack.pop(), "Went back to just before the last change."
         elif self.drafts and (draft := self.drafts.take_earlier()):
-            before, said = draft, "Went back to what you built before the restart. Undo again to go further."
+            before, said = draft, "Went back to what you built before the restart."
         else:
             raise ValueError("There is nothing to undo.")
         self._go_on_from(*before)

@@ -21,6 +21,7 @@ from .stored import HEIGHT, WIDTH, Belief, Mark, Sketch
 SKY, INK, GRAY = (0.027, 0.039, 0.078), (0.92, 0.94, 1.0), (0.5, 0.55, 0.66)
 TRUE, BELIEVED, DRAWN = (0.44, 0.89, 0.65), (1.0, 0.67, 0.37), (0.85, 0.63, 1.0)
 LETTERS = 13  # their size, in pixels
+LEGEND = 70  # the height that is kept for it, which is enough on the narrowest screen
 NARROWEST = 280
 
 
@@ -132,10 +133,11 @@ class SketchFilm(Film):
         return [self._apart_from_others(belief) + 12 + 12j for belief in self.sketch.beliefs]
 
     def _apart_from_others(self, belief: Belief) -> complex:
-        """The place on its path that is farthest from any other belief's."""
+        """The place on its path that is farthest from any other belief's, and clear of the legend."""
         others = np.concatenate([evenly(each.paths[0], 8) for each in self.sketch.beliefs if each is not belief])
         own = belief.paths[0]
-        return complex(own[abs(own[:, None] - others).min(axis=1).argmax()])
+        distances = abs(own[:, None] - others).min(axis=1)
+        return complex(own[np.where(own.imag < HEIGHT - LEGEND, distances, 0).argmax()])
 
     def _pixels(self, places: np.ndarray) -> np.ndarray:
         return np.column_stack([places.real, places.imag]) * self.scale

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from orbitlab import Body, System, animate, export, load, measure, sandbox, save, simulate, systems
-from orbitlab.view.sandbox import editor
+from orbitlab.view.sandbox import drafts, editor
 from orbitlab.view.sandbox.opening import preset
 from orbitlab_player import cell
 
@@ -319,3 +319,15 @@ def test_undo_leads_back_to_what_was_built_before_the_kernel_restarted(tmp_path,
     assert "before the restart" in press(box, "Undo") and "Stray" in box.system
     press(box, "Undo")
     assert repr(list(box.system)) == built and box.system["Moon"].mass == 3
+
+
+def test_undoing_uses_up_none_of_the_changes_that_were_kept(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first = drafts.Drafts("cell")
+    for mass in range(1, 41):
+        first.keep(System([Body("A", mass)], G=1, view={"extent": 9, "center": (1, 1)}))
+    second, masses = drafts.Drafts("cell"), []
+    while draft := second.take_earlier():
+        second.keep(system := draft[0].system())
+        masses.append(system["A"].mass)
+    assert masses == list(range(40, 10, -1))

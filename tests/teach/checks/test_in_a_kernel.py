@@ -108,7 +108,7 @@ def test_a_step_that_was_broken_before_orbitlab_was_imported_gives_way_to_the_co
         assert lesson.scratch("years_to_days(4)") == "1461.0"
         lesson.run(step, "def years_to_days(years):\n    return years * 365")
         verdict = lesson.run(check)
-        reminder = "This is the same years_to_days as last time. If you have edited it, run its cell first."
+        reminder = "Python has the same years_to_days() as at the last check. If you edited it, run its cell first."
         assert "The quarter day counts too" in verdict
         assert lesson.run(check) == verdict.replace("Until yours", f"{reminder} Until yours")
 
