@@ -31,6 +31,7 @@ class ExtraForce:
         self.extra, self.names, self.clock, self.direction = _checked_extra(extra), names, clock, direction
         self.exchange = np.full((3, len(names), 2), np.nan)
         self.positions, self.velocities, self.result = self.exchange
+        self.wanted = f"It must return a row of (ax, ay) for each body, in an array of shape {self.result.shape}."
         self.error: BaseException | None = None
         self.t = 0.0
         self.brief = 0.0  # a span of time. While the force has been on for no longer, `times_on` follows it.
@@ -74,16 +75,17 @@ class ExtraForce:
         return bool(has_failed) or not np.array_equal(last, self.result, equal_nan=True)
 
     def _as_accelerations(self, result: Any) -> Array:
-        wanted = f"It must return a row of (ax, ay) for each body, in an array of shape {self.result.shape}."
         if result is None:
-            raise TypeError(f"The extra force returned nothing. {wanted}")
+            raise TypeError(f"The extra force returned nothing. {self.wanted}")
         try:
             array = np.asarray(result).astype(float, casting="same_kind")
         except (TypeError, ValueError):
-            raise TypeError(f"The extra force returned something other than rows of real numbers. {wanted}") from None
+            raise TypeError(
+                f"The extra force returned something other than rows of real numbers. {self.wanted}"
+            ) from None
         if array.shape != self.result.shape:
             cure = "Start from np.zeros_like(positions), and fill in the rows of the bodies that feel it."
-            raise ValueError(f"The extra force returned the shape {array.shape}. {wanted} {cure}")
+            raise ValueError(f"The extra force returned the shape {array.shape}. {self.wanted} {cure}")
         return array
 
     def failure(self, columns: Indices, complaint: str = "") -> BaseException:

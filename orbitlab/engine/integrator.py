@@ -119,12 +119,12 @@ class Integrator:
         self.clock = np.zeros(ENTRIES)
         self.all_burns = checked_burns(burns, system, times[-1])
         self.extra = None if extra is None else ExtraForce(extra, system.names, self.clock, self.direction)
-        self.switches = self.extra and Switches(self.extra, switches, times[-1], method.dt)
+        self.start = table_of(system)
+        self.switches = self.extra and Switches(self.extra, switches, self.start, times[-1], method.dt)
         self.traced = traced
         self.slots = np.full(len(system), -1, dtype=np.int64)  # each body's place among the traced
         self.slots[list(traced)] = range(len(traced))
         self.report: Callable[[float], None] = lambda share: None  # is told how much of the run is done
-        self.start = table_of(system)
         self.first_masses, self.first_radii = table_of(system, ("mass", "radius")).T
         self._begin()
 

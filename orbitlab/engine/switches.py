@@ -12,9 +12,13 @@ import numpy as np
 from _orbitlab_base import validation
 
 from .extra import ExtraForce
-from .kernels.clock import COARSEST, EARLIEST, LATEST, MAX_SHARE, MAX_STEP, PUSHED, QUICKEST
+from .kernels.clock import COARSEST, EARLIEST, FORCED_SHARE, LATEST, MAX_SHARE, MAX_STEP, PUSHED, QUICKEST
 from .kernels.layout import Array, Indices
+from .timetable import may_read_time, times_compared
 
+# These are lengths of a step, in fall or fly-by times. A spell that depends on the time may come only once,
+# while one that comes with a place can be met on any lap.
+TIMED_SHARE, UNTIMED_SHARE = 0.5, 1.3
 # The nodes of a step are at most 0.12 of it apart. These are lengths of a step, in spells.
 SAFE_STEP = 7  # a longer one could pass over a spell
 NEW_STEP = 4  # leaves room for spells to shorten
@@ -31,29 +35,37 @@ def _checked_times(switches: Any) -> list[float]:
 
 
 class Switches:
-    def __init__(self, force: ExtraForce, named: Iterable[float] | None, duration: float, dt: float) -> None:
-        """`dt` is the step of a method that has a fixed one, and otherwise zero."""
+    def __init__(
+        self, force: ExtraForce, named: Iterable[float] | None, start: Array, duration: float, dt: float
+    ) -> None:
+        """`start` has each body's x, y, vx and vy. `dt` is the step of a method that has a fixed one, or else zero."""
         self.force, self.clock, self.duration = force, force.clock, abs(duration)
         self.given = None if named is None else _checked_times(named)
-        self.named = sorted({abs(t) for t in self.given or () if min(0, duration) <= t <= max(0, duration)})
+        self.named = {abs(t) for t in self.given or () if min(0, duration) <= t <= max(0, duration)}
+        compared = times_compared(lambda t: force.extra(t, start[:, :2].copy(), start[:, 2:].copy()), duration)
+        self.compared = set(map(abs, compared)) - self.named
+        self.share = TIMED_SHARE if may_read_time(force.extra) else UNTIMED_SHARE
         self.max_step = self.max_share = inf
         self.too_brief = inf  # the shortest spell that was seen, and could not be searched for
         if named is None and self.duration > 3 * dt:
             force.brief = 1.5 * dt  # so at most two steps in a row felt it
 
     def begin(self) -> None:
-        self.upcoming = [*self.named, inf]
+        self.upcoming = [*sorted(self.named | self.compared), inf]
+        self.clock[FORCED_SHARE] = self.share
         self.clock[MAX_STEP], self.clock[MAX_SHARE] = self.max_step, self.max_share
         self._enter(-inf)
 
     def pass_named_time(self) -> None:
+        self.force.times_on = None  # a step has ended here, so it did not stretch the spell
         self._enter(self.upcoming.pop(0))
 
     def _enter(self, start: float) -> None:
         """Up to the next named time, the force is tried just inside the two ends, so < serves as well as <=."""
         self.clock[EARLIEST] = start + ROUND_OFF * self.duration
         self.clock[LATEST] = self.upcoming[0] - ROUND_OFF * self.duration
-        self.last_switch = np.full(len(self.force.names), np.nan)  # a spell with a named time needs no search
+        # A spell that begins at a named time needs no search. One that the force compared t with may be one of many.
+        self.last_switch = np.full(len(self.force.names), start if start in self.compared else np.nan)
 
     def must_begin_again(self, switched_at: Array, columns: Indices) -> bool:
         """Take in the switches of one step. Could the steps so far have passed over a spell like one just ended?"""

@@ -3,7 +3,7 @@
 from math import inf
 
 from . import status
-from .clock import ALIGNED, FAULT, FIRST, LONGEST, NOW, NOW_CARRY, SECOND, add, time_to_halt, time_until
+from .clock import ALIGNED, FAULT, FIRST, FORCED_SHARE, LONGEST, NOW, NOW_CARRY, SECOND, add, time_to_halt, time_until
 from .collocation import fit_series, reach_moment, reach_node, settle
 from .compiling import exact, inlined, uint64
 from .contact import first_contact, points_meet, safe_time
@@ -13,7 +13,6 @@ from .layout import BEND, CARRY, CHANGE, NODES, Array, Bodies, Force, Indices, S
 from .steps import extrapolate, fixed_step
 
 STEP = 0.15  # of the shortest fall time or fly-by time of any pair
-FORCED_STEP = 0.5  # the same, for collocation
 COLLAPSE = 3e-14  # of the longest step so far. Closer passes than this lose the orbit to round-off.
 MANY_SAMPLES = 12  # with more than this in a step, one polynomial costs less than a side step to each
 
@@ -111,7 +110,7 @@ def advance_accurately(
                 settle(state, massive, softening, step)
                 sample = sample_polynomial(state, step, clock, sampling, sample, last)
         else:
-            share = STEP if len(trace) else FORCED_STEP
+            share = STEP if len(trace) else clock[FORCED_SHARE]
             outcome, step = solve_forced_step(bodies, force, quickest, share, times[-1])
             if outcome == status.FAILED:
                 return outcome, sample, steps

@@ -9,7 +9,7 @@ ALIGNED = 3  # whether two points may still be heading straight at each other
 UNTIL = 4  # the time at which to halt
 FIRST, SECOND = 5, 6  # the columns of two points that met
 NEXT_STEP, LAST_STEP = 7, 8  # with an extra force. Zero is for "not known".
-CONTRACTION = 9  # the share of the error that a pass over the extra force leaves
+CONTRACTION = 9  # how much a pass over the extra force changes, for each unit that the path has drifted
 TINY_STEPS = 10  # how many steps in a row the extra force has made tiny
 FAULT = 11  # NO_VALUE or INTERRUPTED, once the extra force has failed
 FASTEST = 12  # the highest speed so far
@@ -19,7 +19,8 @@ MAX_STEP, MAX_SHARE = 16, 17  # limits on a step under it: as a time, and as a s
 QUICKEST = 18  # the shortest fall or fly-by time, as of now
 COARSEST = 19  # the longest step that has been taken under it
 SPIKE_AT = 20  # a time at which a step that was thrown away met a change in it
-ENTRIES = 21
+FORCED_SHARE = 21  # the longest step under it, as a share of QUICKEST, unless the steps are traced
+ENTRIES = 22
 NO_VALUE, INTERRUPTED = 1, 2
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.polynomial import chebyshev, legendre
 
 from .compiling import exact, fast, uint64
-from .forces import pull, push
-from .layout import AX, BEND, BX, CARRY, CHANGE, EXTRA, NODES, OX, UX, VX, VX_SERIES, X_SERIES, Array, Force
+from .forces import pull
+from .layout import AX, BEND, BX, CARRY, CHANGE, EXTRA, NODES, OX, UX, VX, VX_SERIES, X_SERIES, Array
 
 # The step runs from -1 to 1. Each matrix takes values at the nodes.
 PLACES = np.array([-1, *legendre.Legendre.basis(NODES - 1).deriv().roots().real, 1])
@@ -93,22 +93,6 @@ def settle(state: Array, massive: int, softening: float, step: float) -> None:
             has_changed |= update_node(state, node)
         if not has_changed:
             return
-
-
-@exact
-def push_along(state: Array, massive: int, softening: float, force: Force, step: float) -> float:
-    """Work out the extra force afresh at each node. Returns the most that it changed."""
-    change = 0.0
-    for node in range(1, NODES):
-        reach_node(state, step, node, True)
-        pull(state, massive, softening)
-        push(state, force, step * (PLACES[node] + 1) / 2, CHANGE)
-        for c in range(2):
-            for i in range(state.shape[1]):
-                change = max(change, abs(state[CHANGE + c, i] - state[EXTRA + 2 * node + c, i]))
-                state[EXTRA + 2 * node + c, i] = state[CHANGE + c, i]
-        update_node(state, node)
-    return change
 
 
 @exact

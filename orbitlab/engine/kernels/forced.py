@@ -21,18 +21,18 @@ from .clock import (
     time_to_halt,
     time_until,
 )
-from .collocation import PLACES, TO_SERIES, evaluate, push_along, settle, weighted_sum
+from .collocation import TO_SERIES, settle, weighted_sum
 from .compiling import exact
 from .contact import safe_time
 from .forces import push
-from .layout import AX, BEND, CHANGE, EXTRA, FORECAST, NODES, UX, VX, Array, Bodies, Force
+from .layout import AX, BEND, CHANGE, EXTRA, NODES, UX, VX, Array, Bodies, Force
+from .pushing import drift_since_push, fit_forecast, largest, push_again, push_first
 from .switching import find_spike, find_switches
 
 # These two are shares of the highest speed. The polynomial's last terms bound its error within the step.
 ROUGHNESS = 1e-11
-LEFT_OVER = 1e-15  # what another pass over the force may be expected to change
+LEFT_OVER = 5e-15  # what another pass over the force may be expected to change
 MOST_PASSES = 24
-ROUND_OFF = 1e-14  # of the force
 ABRUPT = 1e3  # times the roughness allowed. A smooth force seldom overshoots by so much.
 HOPELESS = 1e6  # likewise. No further pass would save such a step.
 TINY = 1e-7  # of the longest step allowed
@@ -54,52 +54,15 @@ def push_here(state: Array, force: Force) -> None:
 
 
 @exact
-def largest(state: Array, first: int, pairs: int) -> float:
-    """The largest size of any number in these pairs of rows."""
-    most = 0.0
-    for row in range(first, first + 2 * pairs):
-        for i in range(state.shape[1]):
-            most = max(most, abs(state[row, i]))
-    return most
-
-
-@exact
-def fit_forecast(state: Array) -> None:
-    """Fit a series to this step's force. Terms that are only round-off would grow huge beyond it, so they go."""
-    for term in range(NODES):
-        row = FORECAST + 2 * term
-        weighted_sum(state, TO_SERIES, term, EXTRA, row)
-        if largest(state, row, 1) < ROUND_OFF * largest(state, EXTRA, 1):
-            state[row : row + 2] = 0.0
-
-
-@exact
-def forecast_force(state: Array, step: float, last_step: float) -> None:
-    """Carry the last step's force on into this one, unless that is too far to see."""
-    is_near = step < 3 * last_step
-    for node in range(NODES):
-        if is_near:
-            evaluate(state, FORECAST, NODES, 1 + (PLACES[node] + 1) * step / last_step, CHANGE)
-        for c in range(2):
-            for i in range(state.shape[1]):
-                if node == 0:
-                    state[CHANGE + VX + c, i] = state[CHANGE + c, i]
-                rise = state[CHANGE + c, i] - state[CHANGE + VX + c, i] if is_near else 0.0
-                state[BEND + 2 * node + c, i] = rise
-                state[EXTRA + 2 * node + c, i] = state[EXTRA + c, i] + rise
-
-
-@exact
-def try_step(state: Array, massive: int, softening: float, force: Force, step: float, is_instant: bool) -> float:
+def try_step(bodies: Bodies, force: Force, step: float, is_instant: bool) -> float:
     """Solve for a step of this length. Returns its roughness, as a multiple of what is allowed."""
+    state, massive, _, softening = bodies
     clock = force[3]
-    forecast_force(state, step, clock[LAST_STEP])
-    settle(state, massive, softening, step)
     # An old measurement of it is trusted a little less at each step. Zero stands for none.
     clock[CONTRACTION] = min(1.1 * clock[CONTRACTION], 1.0) or 1.0
-    last_change = roughness = inf
+    last_change = drift = inf
     for passes in range(MOST_PASSES):
-        change = step * push_along(state, massive, softening, force, step)
+        change = step * (push_again(bodies, force, step) if passes else push_first(bodies, force, step))
         if clock[FAULT]:
             return inf
         settle(state, massive, softening, step)
@@ -112,8 +75,9 @@ def try_step(state: Array, massive: int, softening: float, force: Force, step: f
         weighted_sum(state, TO_SERIES, NODES - 1, BEND, CHANGE + VX)
         roughness = step * largest(state, CHANGE, 2) / (ROUGHNESS * speed)
         if passes:
-            clock[CONTRACTION] = min(max(change / last_change, 1e-5), 1.0)
-        if change * clock[CONTRACTION] <= LEFT_OVER * speed:
+            clock[CONTRACTION] = min(max(change / drift, 1e-5), 1.0)
+        drift = drift_since_push(state, step)
+        if drift * clock[CONTRACTION] <= LEFT_OVER * speed:
             return roughness
         if roughness > HOPELESS and not is_instant:
             return inf
@@ -124,18 +88,16 @@ def try_step(state: Array, massive: int, softening: float, force: Force, step: f
 
 
 @exact
-def longest_smooth_step(
-    state: Array, massive: int, softening: float, force: Force, longest: float, limit: float
-) -> float:
+def longest_smooth_step(bodies: Bodies, force: Force, longest: float, limit: float) -> float:
     """Solve for the longest step that will do, up to `limit`, and return it. Zero if none will."""
-    clock = force[3]
+    state, clock = bodies[0], force[3]
     clock[FASTEST] = max(clock[FASTEST], largest(state, VX, 1))
     while True:
         wanted = min(clock[NEXT_STEP] or longest, longest)
         to_spike = clock[SPIKE_AT] - clock[NOW]  # a step ends there, or shorter ones might pass over what was seen
         step = min(wanted, limit, to_spike if to_spike > TINY * wanted + 1e-15 * clock[NOW] else inf)
         is_instant = step < INSTANT * longest
-        roughness = try_step(state, massive, softening, force, step, is_instant)
+        roughness = try_step(bodies, force, step, is_instant)
         growth = min(max(0.85 * roughness ** (-1 / NODES), 0.25), 4.0) if roughness else 4.0
         crosses_a_jump = is_instant and roughness < inf  # no shorter step would be smoother
         if roughness <= 1 or crosses_a_jump:
@@ -159,7 +121,7 @@ def solve_forced_step(
     bodies: Bodies, force: Force, quickest: float, share: float, duration: float
 ) -> tuple[int, float]:
     """Solve for a step of up to a `share` of `quickest`. Returns a status, and the step: zero if it is time to halt."""
-    state, massive, solid, softening = bodies
+    state, _, solid, _ = bodies
     clock = force[3]
     push_here(state, force)
     if clock[FAULT]:
@@ -173,7 +135,7 @@ def solve_forced_step(
         return status.RUNNING, 0.0
     if quickest < clock[QUICKEST]:  # as bodies close in, a step as long as the last would be thrown away
         clock[NEXT_STEP] *= quickest / clock[QUICKEST]
-    step = longest_smooth_step(state, massive, softening, force, longest, limit)
+    step = longest_smooth_step(bodies, force, longest, limit)
     if not step:
         return status.FAILED, 0.0
     clock[QUICKEST] = quickest

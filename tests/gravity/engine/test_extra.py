@@ -68,7 +68,7 @@ def test_it_is_as_accurate_as_the_default(e):
 @pytest.mark.parametrize(("start", "length"), [(5, 0.02), (0, 7), (17.123, 1), (29, 1)])
 def test_an_engine_that_switches_on_and_off_gives_its_whole_push(start, length):
     at_rest = System([Body("Ship", 1)], G=0)
-    run = simulate(at_rest, 30, extra=lambda t, x, v: [(2 if start < t < start + length else 0, 0)])
+    run = simulate(at_rest, 30, extra=lambda t, x, v: [(2 if 0 < t - start < length else 0, 0)])
     ship = run.final["Ship"]
     assert (ship.vx, ship.x) == pytest.approx((2 * length, 2 * length * (30 - start - length / 2)), rel=1e-8)
 
@@ -92,13 +92,16 @@ def test_each_method_keeps_its_order(method, order):
 
 
 def test_samples_do_not_alter_the_run_and_the_force_cannot_spoil_it():
+    def careful(t, positions, velocities):
+        assert 0 <= t <= 3 * (1 + 1e-15)
+        return drag(t, positions, velocities)
+
     def careless(t, positions, velocities):
-        assert 0 <= t <= 9 * (1 + 1e-15)
-        result = drag(t, positions, velocities)
+        result = careful(t, positions, velocities)
         positions[:] = velocities[:] = 0
         return result
 
-    few, many = simulate(kepler(0.5), 3, 2, extra=drag), simulate(kepler(0.5), 3, 5000, extra=careless)
+    few, many = simulate(kepler(0.5), 3, 2, extra=careful), simulate(kepler(0.5), 3, 5000, extra=careless)
     assert (few.positions[-1] == many.positions[-1]).all()
 
 

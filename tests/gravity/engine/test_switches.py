@@ -17,7 +17,8 @@ END = START + LENGTH
 
 
 def burn(t, positions, velocities):
-    return [(2.0 * (START < t < END), 0)]
+    """It compares no bare t, so the engine cannot read its times."""
+    return [(2.0 * (START < t + 0 < END), 0)]
 
 
 def kepler(e):
@@ -38,10 +39,48 @@ def test_a_ten_minute_burn_with_a_named_time_gives_its_whole_push_at_little_cost
 
 
 @pytest.mark.parametrize("method", ["euler", "euler-cromer", "leapfrog", "rk4"])
-@pytest.mark.parametrize("force", [burn, lambda t, x, v: [(2.0 * (START <= t <= END), 0)]])
+@pytest.mark.parametrize("force", [burn, lambda t, x, v: [(2.0 * (START <= t + 0 <= END), 0)]])
 def test_a_fixed_step_is_cut_at_the_named_times(method, force):
     run = simulate(SHIP, TRIP, method=method, dt=DAY, extra=force, switches=iter([START, END]))
     assert (run.final["Ship"].vx, run.accurate.final["Ship"].vx) == pytest.approx((2 * LENGTH,) * 2, rel=1e-9)
+
+
+@pytest.mark.parametrize("options", [{}, {"method": "leapfrog", "dt": DAY}, {"method": "euler", "dt": LENGTH / 1.7}])
+@pytest.mark.parametrize("steady", [0, 1e-3])
+@pytest.mark.parametrize(
+    "is_on",
+    [
+        lambda t: START < t < END,
+        lambda t: np.float64(START) <= t and not t > np.float64(END),
+        lambda t: any(start <= t < start + LENGTH / 2 for start in (2 * START, 0)),
+    ],
+)
+def test_a_ten_minute_burn_needs_no_named_time_if_the_force_compares_t_with_its_ends(is_on, steady, options):
+    run = simulate(SHIP, TRIP, 2, extra=lambda t, x, v: [(steady + 2.0 * is_on(t), 0)], **options)
+    assert run.final["Ship"].vx - steady * TRIP == pytest.approx(2 * LENGTH, rel=1e-7)
+
+
+def test_compared_times_serve_going_backward_and_beside_one_that_is_named():
+    run = simulate(SHIP, -TRIP, extra=lambda t, x, v: [(1.0 * (-END < t < -START) + (t > -LENGTH), 0)], switches=[-END])
+    assert run.final["Ship"].vx == pytest.approx(-2 * LENGTH, rel=1e-8)
+
+
+def test_a_force_that_reads_the_time_is_tried_at_least_every_hundredth_of_a_lap():
+    calls = []
+    simulate(kepler(0), 30 * tau, 2, extra=counted(lambda t, x, v: -1e-9 * v, calls))
+    assert np.diff(sorted(calls)).max() < tau / 100
+
+
+def test_a_smooth_force_of_place_and_speed_takes_few_calls():
+    calls = []
+
+    def drag(t, positions, velocities):
+        calls.append(None)
+        return [(0, 0), -1e-3 * velocities[1]]
+
+    ship = simulate(kepler(0), 30 * tau, 2, extra=drag).final["Ship"]
+    assert ship.x * ship.vy - ship.y * ship.vx == pytest.approx(np.exp(-1e-3 * 30 * tau), rel=1e-11)
+    assert len(calls) < 30 * 150
 
 
 def test_named_times_serve_going_backward_and_beside_a_burn():
@@ -104,7 +143,7 @@ def test_beginning_again_repeats_no_burn_or_merger():
 
 def test_two_ships_that_switch_almost_together_are_no_brief_spell():
     ships, calls = System([Body("A", 1, vy=1), Body("B", 1, x=1)], G=0), []
-    simulate(ships, 10, extra=counted(lambda t, x, v: [(1.0 * (t > 1), 0), (1.0 * (t > 1.0001), 0)], calls))
+    simulate(ships, 10, extra=counted(lambda t, x, v: [(1.0 * (t - 1 > 0), 0), (1.0 * (t - 1 > 0.0001), 0)], calls))
     assert len(calls) < 10_000
 
 
@@ -131,7 +170,7 @@ def test_a_declared_control_run_is_quiet():
 
 def test_a_spell_too_brief_to_search_for_is_made_and_reported():
     with pytest.warns(UserWarning, match="within a time of 1e-06.*switches="):
-        run = simulate(kepler(0), tau, extra=lambda t, x, v: [(0, 0), (0, -1e5 * (t < 1e-6))])
+        run = simulate(kepler(0), tau, extra=lambda t, x, v: [(0, 0), (0, -1e5 * (1e6 * t < 1))])
     assert measure.orbit(run.final, "Ship").semi_major_axis == pytest.approx(1 / (2 - 1.1**2))
 
 
@@ -159,8 +198,8 @@ def test_switches_must_be_a_list_of_times(switches):
 @pytest.mark.parametrize("method", ["euler", "euler-cromer", "leapfrog", "rk4"])
 def test_a_fixed_step_never_stretches_a_brief_burn_in_silence(method):
     with pytest.warns(UserWarning, match=r"switches=\[start, end\]"):
-        simulate(SHIP, TRIP, method=method, dt=DAY, extra=lambda t, x, v: [(2.0 * (t < LENGTH), 0)])
-    ship = simulate(SHIP, TRIP, method=method, dt=DAY, extra=lambda t, x, v: [(2.0 * (t < 50.1 * DAY), 0)]).final[
+        simulate(SHIP, TRIP, method=method, dt=DAY, extra=lambda t, x, v: [(2.0 * (t / LENGTH < 1), 0)])
+    ship = simulate(SHIP, TRIP, method=method, dt=DAY, extra=lambda t, x, v: [(2.0 * (t / DAY < 50.1), 0)]).final[
         "Ship"
     ]
     assert ship.vx == pytest.approx(2 * 50.1 * DAY, rel=0.02)
