@@ -12,7 +12,7 @@ from _orbitlab_base.files import write_if_changed
 from ..cache import Entry
 from ..checks.subject import Subject
 from ..course_files import FILES, digest_of, put_files
-from ..editions import digest, is_as_built
+from ..editions import digest
 from ..kernels import in_parallel
 from ..places import CHECKS, EXAMS, HANDOUT, KEY, SETTINGS, STUDENT_FOLDERS, PageId, has_source
 from ..working_copy import is_untouched
@@ -52,9 +52,10 @@ def _build(root: Path, subject: Subject, run_all: bool) -> str:
     plan = Plan(root, subject, errors)
     stored = stored_notebooks(root)
     _refuse_to_lose_work(plan, stored)
-    earlier = {} if run_all else _by_their_code(stored)
+    reusable = [] if run_all else [old for old in stored.values() if old]
+    earlier = _by_their_code(reusable)
     with plan.course.beside_its_files():
-        _draw_diagrams(plan, [old for old in stored.values() if old and not run_all and is_as_built(old)], errors)
+        _draw_diagrams(plan, reusable, errors)
         handouts = _proved(plan, errors)
     stale = [path for path, planned in plan.notebooks.items() if not _reuse_outputs(planned, earlier)]
     beside = {CHECKS: handouts.checks(plan.key.headings)}
@@ -122,7 +123,7 @@ def _write_notebooks(root: Path, plan: Plan, stored: dict[str, NotebookNode | No
         (root / path).parent.mkdir(exist_ok=True)
         write_if_changed(root / path, (nbformat.writes(planned.notebook) + "\n").encode())
     for path, notebook in stored.items():
-        if path not in plan.notebooks and notebook and is_as_built(notebook):
+        if path not in plan.notebooks and notebook:
             (root / path).unlink()
 
 
@@ -170,7 +171,7 @@ def _what_is_held_back(plan: Plan) -> list[str]:
 
 
 def _refuse_to_lose_work(plan: Plan, stored: dict[str, NotebookNode | None]) -> None:
-    edited = [path for path, old in stored.items() if path in plan.notebooks and not (old and is_as_built(old))]
+    edited = [path for path, old in stored.items() if path in plan.notebooks and not old]
     if edited:
         raise ValueError(
             f"Someone has worked in {', '.join(edited)}, so nothing was built. Move that work somewhere else, "
@@ -178,9 +179,8 @@ def _refuse_to_lose_work(plan: Plan, stored: dict[str, NotebookNode | None]) -> 
         )
 
 
-def _by_their_code(stored: dict[str, NotebookNode | None]) -> dict[str, NotebookNode]:
+def _by_their_code(built: list[NotebookNode]) -> dict[str, NotebookNode]:
     """Those whose outputs can be trusted, which leaves out any that has been run and saved by hand."""
-    built = [old for old in stored.values() if old and is_as_built(old)]
     trusted = [old for old in built if old.metadata.get("orbitlab", {}).get("outputs") == _outputs_digest(old)]
     return {old.metadata["orbitlab"].get("run"): old for old in reversed(trusted)}
 

@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..checks.subject import Subject
-from ..editions import is_as_built
 from ..places import SETTINGS, has_source
 from .built import build_command
 from .git import Git, is_a_clone
@@ -26,7 +25,7 @@ def new(folder: Path, subject: Subject) -> None:
     refuse_a_folder_in(clone, folder)
     shutil.copytree(clone / "course", folder / "course", ignore=shutil.ignore_patterns(".*", "__pycache__"))
     for path, stored in stored_notebooks(clone).items():
-        if stored and is_as_built(stored):
+        if stored:
             (folder / path).parent.mkdir(exist_ok=True)
             shutil.copyfile(clone / path, folder / path)
     name = re.sub(r"[^\w .-]+", "-", folder.resolve().name).strip("-. ") or "my-course"

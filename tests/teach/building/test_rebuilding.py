@@ -48,3 +48,12 @@ def test_each_syntax_error_in_a_file_is_reported(tmp_path):
     cells = "\n```{code-cell} ipython3\nx = (\n```\n\n```{code-cell} ipython3\ndef f:\n```\n"
     with pytest.raises(SourceError, match=r"(?s)rising.md, line 6: SyntaxError.*rising.md, line 10: SyntaxError"):
         build(write(tmp_path, "rising.md", "**\n", f"**\n{cells}"))
+
+
+def test_a_notebook_with_a_damaged_cell_is_kept_as_somebodys_work(tmp_path):
+    (tmp_path / "notebooks").mkdir()
+    (tmp_path / "notebooks/02_rising.ipynb").write_text(
+        '{"metadata": {}, "cells": [{"cell_type": "raw", "metadata": {}}]}'
+    )
+    with pytest.raises(ValueError, match="Someone has worked in notebooks/02_rising.ipynb"):
+        build(write(tmp_path))
