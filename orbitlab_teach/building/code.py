@@ -49,15 +49,11 @@ def is_hidden(cell: SourceCell) -> bool:
 def _parsed(cell: SourceCell) -> list[ast.stmt]:
     """Its statements, with the line numbers of its file. A students' cell that holds magics gives none."""
     try:
-        return ast.parse("\n" * (cell.line - 1) + cell.text, f"course/{cell.file}").body
+        return cell.parsed().body
     except SyntaxError as error:
         if is_hidden(cell) or re.search(r"predict\(\s*[\"'][^\n]*,", cell.text):
-            raise SourceError(f"course/{cell.file}, line {error.lineno}", f"SyntaxError: {error.msg}") from None
+            raise SourceError(cell.place_of_line(error.lineno or cell.line), f"SyntaxError: {error.msg}") from None
         return []
-
-
-def _lines(cell: SourceCell, first: int, last: int | None) -> str:
-    return "\n".join(cell.text.split("\n")[first - cell.line : (last or first) - cell.line + 1])
 
 
 def solution_in(cell: SourceCell) -> tuple[str, str]:
@@ -75,10 +71,10 @@ def solution_in(cell: SourceCell) -> tuple[str, str]:
     lines = cell.text.split("\n")
     while end + 1 < len(lines) and re.match(r"\s+#|\s*$", lines[end + 1]):  # the closing marker is only a comment
         end += 1
-    text = _lines(cell, node.lineno, cell.line + end).rstrip()
+    text = "\n".join(lines[node.lineno - cell.line : end + 1]).rstrip()
     if not SOLUTION.search(text) or MARKER.search(blanked(text)):
         raise SourceError(
-            f"course/{cell.file}, line {node.lineno}",
+            cell.place_of_line(node.lineno),
             f"Put what students write in {node.name} between the lines ### BEGIN SOLUTION and ### END SOLUTION, "
             "indented like the code.",
         )
@@ -102,7 +98,7 @@ def take_predictions(cell: SourceCell) -> tuple[str, dict[str, PredictionEntry]]
         function = ast.unparse(call.func)
         if function.split(".")[-1] != "predict" or len(call.args) + len(call.keywords) < 2:
             continue
-        place = f"course/{cell.file}, line {call.lineno}"
+        place = cell.place_of_line(call.lineno)
         try:
             given = dict(zip(("name", "question", "options"), map(ast.literal_eval, call.args), strict=False))
             given |= {keyword.arg or "": ast.literal_eval(keyword.value) for keyword in call.keywords}

@@ -42,7 +42,7 @@ def diagram_in(text: str) -> Diagram | None:
 def as_markdown(cell: SourceCell, common: dict[str, str]) -> str:
     """Its picture is attached under a name that changes whenever its code does."""
     with blamed_on(cell.place()):
-        description = ast.get_docstring(ast.parse("\n" * (cell.line - 1) + cell.text, f"course/{cell.file}"))
+        description = ast.get_docstring(cell.parsed())
     if not description:
         raise SourceError(cell.place(), 'Begin a diagram with its description in words, between """ and """.')
     shared = [text for file, text in common.items() if re.search(rf"\b{Path(file).stem}\b", cell.text)]

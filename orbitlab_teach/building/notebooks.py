@@ -156,7 +156,7 @@ def _plan_cells(
             planned_cells += _plan_cell(cell, points)
     for planned in planned_cells:
         if stray := code.MARKER.search(planned.blank):
-            place = planned.origin.place(max(planned.origin.text.find(stray[0]), 0))
+            place = planned.origin.place_of(stray[0])
             cure = (
                 "has no @exercise, in a ```{code-cell}" if "###" in planned.blank else "is misspelt or has no partner"
             )
@@ -299,5 +299,5 @@ def _refuse_uncounted_points(planned_cells: list[PlannedCell], advice: str) -> N
         for heading in re.findall(r"^#+ .*", prose, re.M):
             if len(stated := [each[0] for each in POINTS.finditer(heading)]) > (heading in planned.counted):
                 title = re.sub(r"^#+ +(\d+\. +)?", "", heading.partition(stated[0])[0])
-                place = planned.origin.place(max(planned.origin.text.find(title + stated[0]), 0))
+                place = planned.origin.place_of(title + stated[0])
                 raise SourceError(place, f"Nothing counts the points in this heading, {stated[0]}. {advice}")

@@ -23,7 +23,7 @@ def fill_outputs(planned: PlannedNotebook, folder: Path, errors: Errors) -> None
         cell = planned.cells[failure.index].origin
         line = re.search(r"Cell In\[\d+\], line (\d+)", failure.traceback)
         is_as_written = cell.text == notebook.cells[failure.index].source  # so its lines are those of its file
-        place = f"course/{cell.file}, line {cell.line + int(line[1]) - 1}" if line and is_as_written else cell.place()
+        place = cell.place_of_line(cell.line + int(line[1]) - 1) if line and is_as_written else cell.place()
         is_solved = planned.solved or all(each.blank == each.solved for each in planned.cells)
         version = "" if is_solved else " with the answers left blank"
         raise SourceError(place, f"This cell {failure}{version}. {failure.error}".strip()) from None

@@ -55,7 +55,7 @@ def _check_syntax(cells: list[SourceCell]) -> None:
         try:
             parse(cell.text)
         except SyntaxError as error:
-            place = f"course/{cell.file}, line {cell.line + (error.lineno or 1) - 1}"
+            place = cell.place_of_line(cell.line + (error.lineno or 1) - 1)
             errors.found.append(SourceError(place, f"SyntaxError: {error.msg}"))
     errors.raise_any()
 

@@ -35,7 +35,7 @@ class References:
         return NUMBER.sub(lambda match: self._number(match, cell), text)
 
     def _left_out(self, name: str, match: re.Match[str], cell: SourceCell) -> None:
-        notice = f"{_place(match, cell)} mentions {name}, which is not in this course."
+        notice = f"{cell.place_of(match[0])} mentions {name}, which is not in this course."
         self.notice(f"{notice} You may want to reword it.")
 
     def _link(self, match: re.Match[str], cell: SourceCell, folder: str) -> str:
@@ -47,7 +47,7 @@ class References:
             return words
         target = "exercises" if is_sheet or lesson.is_project else "notebooks"
         if anchor and target == "notebooks" and anchor not in _anchors(lesson):
-            notice = f"{_place(match, cell)} links to {anchor}, which is no heading in {name}."
+            notice = f"{cell.place_of(match[0])} links to {anchor}, which is no heading in {name}."
             self.notice(f"{notice} Write the heading as it is there, with - for each space.")
         relative = "" if target == folder else f"../{target}/"
         return f"[{words}]({relative}{lesson.id}.ipynb{anchor})"
@@ -76,10 +76,6 @@ class References:
         if lesson.number < 0:
             return None
         return next((other for other in self.source.lessons if other.number == lesson.number + 1), None)
-
-
-def _place(match: re.Match[str], cell: SourceCell) -> str:
-    return cell.place(max(cell.text.find(match[0]), 0))
 
 
 def _anchors(lesson: Lesson) -> list[str]:

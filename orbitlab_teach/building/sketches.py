@@ -20,7 +20,7 @@ def declares_sketch(cell: SourceCell) -> bool:
 def _last_call(cell: SourceCell) -> tuple[ast.Call, str]:
     """The sketch(...) with which a cell ends, and the sketch's name."""
     with blamed_on(cell.place()):
-        statements = ast.parse("\n" * (cell.line - 1) + cell.text, f"course/{cell.file}").body
+        statements = cell.parsed().body
     match statements:
         case [*_, ast.Expr(ast.Call(ast.Name("sketch"), [ast.Constant(str(name)), *_]) as call)]:
             if len(DECLARES.findall(cell.text)) == 1:
@@ -38,7 +38,7 @@ def sketch_in(cell: SourceCell, common: dict[str, str]) -> Sketch:
     lines = cell.text.split("\n")
     first = call.lineno - cell.line
     lines[first] = lines[first].replace("sketch(", "_given = (lambda *parts, **named: (parts, named))(", 1)
-    with blamed_on(f"course/{cell.file}, line {call.lineno}"):
+    with blamed_on(cell.place_of_line(call.lineno)):
         names: dict[str, Any] = Runner(common).run(cell.file, [(cell.line, "\n".join(lines))])[0]
         parts, named = names["_given"]
         return declared(*parts, **named)

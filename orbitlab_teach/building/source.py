@@ -1,5 +1,6 @@
 """Reads course/: the order of the lessons, and each lesson's and sheet's cells with their lines."""
 
+import ast
 import re
 import tomllib
 from collections.abc import Iterator
@@ -73,8 +74,19 @@ class SourceCell:
 
     def place(self, offset: int = 0) -> str:
         """The file and line of the character at `offset`."""
-        line = self.line + self.text.count("\n", 0, offset)
+        return self.place_of_line(self.line + self.text.count("\n", 0, offset))
+
+    def place_of(self, words: str) -> str:
+        """Where these words first come, or else where the cell starts."""
+        return self.place(max(self.text.find(words), 0))
+
+    def place_of_line(self, line: int) -> str:
+        """The line is counted from the top of the file."""
         return f"course/{self.file}, line {line}"
+
+    def parsed(self) -> ast.Module:
+        """With the line numbers of its file."""
+        return ast.parse("\n" * (self.line - 1) + self.text, f"course/{self.file}")
 
 
 @dataclass
