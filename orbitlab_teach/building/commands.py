@@ -20,7 +20,7 @@ from . import diagrams, online
 from .built import top_of
 from .code import is_diagram
 from .handout import Handouts, recording
-from .outputs import fill_outputs
+from .outputs import code_cells, fill_outputs
 from .plan import Plan, PlannedNotebook
 from .proof import prove
 from .source import UNTIL, Errors
@@ -188,14 +188,10 @@ def _by_their_code(built: list[NotebookNode]) -> dict[str, NotebookNode]:
 def _reuse_outputs(planned: PlannedNotebook, earlier: dict[str, NotebookNode]) -> bool:
     """Take the outputs from a stored notebook with the same code, if there is one."""
     if old := earlier.get(planned.notebook.metadata["orbitlab"]["run"]):
-        for new, cell in zip(_code_cells(planned.notebook), _code_cells(old), strict=True):
+        for new, cell in zip(code_cells(planned.notebook), code_cells(old), strict=True):
             new.update(outputs=cell.outputs, execution_count=cell.execution_count)
     return old is not None
 
 
-def _code_cells(notebook: NotebookNode) -> list[NotebookNode]:
-    return [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip()]
-
-
 def _outputs_digest(notebook: NotebookNode) -> str:
-    return digest([[cell.execution_count, cell.outputs] for cell in _code_cells(notebook)])
+    return digest([[cell.execution_count, cell.outputs] for cell in code_cells(notebook)])

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from ..places import has_source
 
-HISTORY = (
-    ".history"  # beside course/. It is not .git, so that no `git push` finds it, and the instructor's own is safe.
-)
+# Beside course/. It is not .git, so that no `git push` finds it, and the instructor's own is safe.
+HISTORY = ".history"
 
 # The history needs no setting up, and the user's settings, such as signing and hooks, do not apply to it.
 OWN_SETTINGS = {

@@ -15,7 +15,7 @@ from ..checks import recorded, scenes
 from ..checks.courses import Course
 from ..checks.key import Key
 from ..course_files import FILES
-from ..places import CHECKS, STUDENT_FOLDERS, PageId, exam_folder
+from ..places import CHECKS, PageId, exam_folder
 from ..unpacking import without_outputs
 from .plan import Plan
 from .source import blamed_on
@@ -57,9 +57,7 @@ class Handouts:
         return zipped(files | {"course.json": json.dumps(replace(key, edited=self.edited).as_public_json()).encode()})
 
     def for_the_term(self) -> bytes:
-        files = {CHECKS: self.checks(self.pages)} | self._notebooks(self.pages)
-        for name, content in self.plan.files_for(self.pages).items():
-            files |= {f"{folder}/{FILES}/{name}": content for folder in STUDENT_FOLDERS}
+        files = {CHECKS: self.checks(self.pages)} | self._notebooks(self.pages) | self.plan.students_files()
         return zipped({f"{self.key.name}/{path}": content for path, content in files.items()})
 
     def for_an_exam(self, exam: PageId) -> bytes:

@@ -10,7 +10,7 @@ import nbformat
 
 from ..course_files import FILES
 from ..editions import text_digest
-from ..places import CHECKS, SETTINGS, STUDENT_FOLDERS
+from ..places import CHECKS, SETTINGS
 from ..unpacking import without_outputs
 from . import diagrams
 from .plan import Plan
@@ -73,8 +73,7 @@ def files(plan: Plan, checks: bytes) -> dict[str, bytes]:
     readme = README.format(name=plan.key.name)
     made = {CHECKS: checks, "requirements.txt": f"{install}\n".encode()}
     made["runtime.txt"] = b"python-3.12\n"  # Binder's own choice may be too old
-    for name, content in plan.files_for(pages).items():
-        made |= {f"{folder}/{FILES}/{name}": content for folder in STUDENT_FOLDERS}
+    made |= plan.students_files()
     for path, planned in plan.notebooks.items():
         if planned.solved or planned.page not in pages:
             continue

@@ -15,6 +15,11 @@ from .source import Errors, SourceError
 LATE_STILLS = f"import {__package__}.stills as _stills; _stills.take_them_late()"
 
 
+def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
+    """Those that a kernel runs, which leaves out the empty ones."""
+    return [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip()]
+
+
 def fill_outputs(planned: PlannedNotebook, folder: Path, errors: Errors) -> None:
     notebook = planned.notebook
     try:

@@ -20,7 +20,7 @@ from ..course_files import FILES, digest_of
 from ..editions import digest, edition, text_digest
 from ..grading.copies import signature
 from ..ipython_cells import parse
-from ..places import EXAMS, KEY, PageId
+from ..places import EXAMS, KEY, STUDENT_FOLDERS, PageId
 from . import beliefs, code, questions, sketches
 from .built import fingerprint
 from .conflicts import refuse_conflicts
@@ -101,6 +101,11 @@ class Plan:
 
     def files_for(self, pages: Collection[PageId]) -> dict[str, bytes]:
         return {name: self.files[name] for name in self.key.files_for(pages)}
+
+    def students_files(self) -> dict[str, bytes]:
+        """Those that are handed out, by their paths in a student's copy. Each folder of notebooks has them all."""
+        files = self.files_for(self.key.pages_out)
+        return {f"{folder}/{FILES}/{name}": files[name] for name in files for folder in STUDENT_FOLDERS}
 
     def _note_what_progress_counts(self) -> None:
         """The table that my_progress() shows depends on every lesson and sheet."""

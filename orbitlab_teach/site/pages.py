@@ -3,7 +3,6 @@
 import ast
 import re
 from base64 import b64decode
-from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +17,7 @@ from ..building.diagrams import SHARPNESS, diagram_in
 from ..building.notebooks import WRITE_HERE
 from ..checks.predictions import PREDICTION
 from ..checks.sketches.asking import SKETCH
+from ..course_files import digest_of
 from ..html import render
 from ..ipython_cells import parse
 from ..places import PageId
@@ -137,7 +137,7 @@ def _output(output: NotebookNode, pictures: Path, only_predictions: bool) -> str
 
 
 def _save_picture(png: bytes, folder: Path) -> Picture:
-    name = f"{sha256(png).hexdigest()[:16]}.png"
+    name = f"{digest_of(png)}.png"
     (folder / name).write_bytes(png)
     return Picture(f"{folder.name}/{name}", *Image.open(BytesIO(png)).size)
 

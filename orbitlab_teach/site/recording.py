@@ -2,7 +2,6 @@
 
 from base64 import b64encode
 from collections.abc import Iterable
-from hashlib import sha256
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from orbitlab_player.film import Room
 from orbitlab_player.player import Player, show_with
 
 from ..checks.sketches.asking import SKETCH, SketchPlayer
+from ..course_files import digest_of
 
 RECORDED = "application/vnd.orbitlab.recorded+json"
 ROOMS = {"wide": Room(800), "narrow": Room(360)}  # so that labels can be read on a phone
@@ -126,7 +126,7 @@ def _films(player: Player, folder: Path) -> dict[str, dict[str, Any]]:
             break
         feed = player.feed if film.in_order else Feed(film)
         count, packet = feed.whole(film.frames or ENDLESS_FRAMES)
-        name = sha256(packet).hexdigest()[:16]
+        name = digest_of(packet)
         # A script, since a page that is opened from a disk may not fetch any other kind of file.
         (folder / f"{name}.js").write_text(f'orbitlabFilms["{name}"]("{b64encode(packet).decode()}");\n')
         facts = {

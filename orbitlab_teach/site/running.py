@@ -10,6 +10,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from ..building.handout import zipped
+from ..building.outputs import code_cells
 from ..cache import Entry
 from ..checks.courses import Course
 from ..course_files import put_files
@@ -30,7 +31,7 @@ def record_all(course: Course, notebooks: dict[str, NotebookNode], data: dict[st
         with tempfile.TemporaryDirectory(prefix="orbitlab-") as own_films:
             notebook = recorded(notebooks[path], name=path, folder=folder, films=Path(own_films))
             files = {film.name: film.read_bytes() for film in Path(own_films).iterdir()}
-        files[OUTPUTS] = json.dumps([cell.outputs for cell in _code_cells(notebook)]).encode()
+        files[OUTPUTS] = json.dumps([cell.outputs for cell in code_cells(notebook)]).encode()
         recordings[path] = zipped(files)
         entries[path].write(recordings[path])
 
@@ -38,24 +39,20 @@ def record_all(course: Course, notebooks: dict[str, NotebookNode], data: dict[st
     for path, notebook in notebooks.items():
         with zipfile.ZipFile(BytesIO(recordings[path])) as archive:
             archive.extractall(films, [name for name in archive.namelist() if name != OUTPUTS])
-            for cell, outputs in zip(_code_cells(notebook), json.loads(archive.read(OUTPUTS)), strict=True):
+            for cell, outputs in zip(code_cells(notebook), json.loads(archive.read(OUTPUTS)), strict=True):
                 cell.outputs = nbformat.from_dict(outputs)
 
 
 def _cache_entry(course: Course, notebook: NotebookNode) -> Entry:
     """The build's own hash covers all else that a notebook's outputs depend on."""
-    code = [[cell.source, cell.metadata.get("stops")] for cell in _code_cells(notebook)]
+    code = [[cell.source, cell.metadata.get("stops")] for cell in code_cells(notebook)]
     built = notebook.metadata.get("orbitlab", {})
     return Entry("site", course.subject.address, code, built.get("run"), built.get("outputs"), course.key.files)
 
 
-def _code_cells(notebook: NotebookNode) -> list[NotebookNode]:
-    return [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip()]
-
-
 def recorded(notebook: NotebookNode, *, name: str, folder: Path, films: Path) -> NotebookNode:
     """Run a notebook in `folder`, for fresh outputs. Its players write their films into `films`."""
-    stops = [cell.metadata.get("stops", {}) for cell in _code_cells(notebook)]
+    stops = [cell.metadata.get("stops", {}) for cell in code_cells(notebook)]
     first = f"import {__package__}.recording as _recording; _recording.record_into({str(films)!r}, {stops!r})"
     try:
         execute(notebook, folder, first)
