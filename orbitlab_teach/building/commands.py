@@ -63,7 +63,7 @@ def _build(root: Path, subject: Subject, run_all: bool) -> str:
     errors.raise_any()
     online_files = online.files(plan, handouts.checks(handouts.pages))
 
-    plan.history.write()  # before the notebooks that it has read are replaced
+    plan.edition_list.write()  # before the notebooks that it has read are replaced
     _write_notebooks(root, plan, stored)
     remarks = _write_files(root, plan)
     write_if_changed(root / KEY, plan.key_text().encode())

@@ -24,8 +24,8 @@ from ..places import EXAMS, KEY, STUDENT_FOLDERS, PageId
 from . import beliefs, code, questions, sketches
 from .built import fingerprint
 from .conflicts import refuse_conflicts
+from .edition_list import EditionList, SheetEdition, edition_in, for_the_key, ids_for
 from .files import pages_naming, read_files
-from .history import Entry, History, entry_for, for_the_key, ids_for
 from .links import check_links
 from .notebooks import ONLY_FOR, PlannedCell, marking_guides, only_for, plan_lesson, plan_sheet
 from .references import References
@@ -67,7 +67,7 @@ class Plan:
         refuse_conflicts(root)
         self.source = source = Source(root)
         self.references = References(source)
-        self.history = History(root)
+        self.edition_list = EditionList(root)
         self.files = read_files(root)
         self.key = Key(
             format=FORMAT,
@@ -145,14 +145,14 @@ class Plan:
             cells = plan_sheet(lesson, self.references, self.points, self.course.subject.package, checked=False)
         blank = self._add_notebook(EXAMS if lesson.is_exam else "exercises", lesson, cells, id_prefix)
         question = "\n\n".join(asked.source for asked, _ in _written_cells(blank))
-        editions = self.history.of(self._entry(lesson, blank, points), {page.name for page in self.source.pages})
+        editions = self.edition_list.of(self._edition(lesson, blank, points), {page.name for page in self.source.pages})
         same = [list(old.questions) for old in editions if old.stamp == edition(blank)]
         ids = same[0] if same else ids_for(questions_in(question), editions)
         for notebook in (blank, solved):
             for pair, name in zip(_written_cells(notebook), ids, strict=True):
                 for cell in pair:
                     cell.metadata["nbgrader"]["grade_id"] += name.removeprefix("written")
-        self.history.add(now := self._entry(lesson, blank, points))
+        self.edition_list.add(now := self._edition(lesson, blank, points))
 
         first_code = next(cell.source for cell in blank.cells if cell.cell_type == "code")
         guides = marking_guides(lesson, ids).values()
@@ -170,10 +170,10 @@ class Plan:
             is_exam=lesson.is_exam,
         )
 
-    def _entry(self, lesson: Lesson, blank: NotebookNode, points: dict[str, int]) -> Entry:
+    def _edition(self, lesson: Lesson, blank: NotebookNode, points: dict[str, int]) -> SheetEdition:
         asked = [question for question in self.key.short_questions.values() if question.name in points]
         choices = {question.name: list(question.choices) for question in asked if question.choices}
-        return entry_for(lesson.id, blank)._replace(points=points, choices=choices)
+        return edition_in(lesson.id, blank)._replace(points=points, choices=choices)
 
     def _declare(self, lesson: Lesson, cells: list[SourceCell]) -> None:
         """Add a file's exercises, questions, predictions and sketches to the key."""

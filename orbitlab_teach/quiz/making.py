@@ -44,7 +44,7 @@ class Options:
     isolated: bool = True
 
 
-class Answer(NamedTuple):
+class RightAnswer(NamedTuple):
     exercise: str
     attempt: Attempt
 
@@ -112,10 +112,10 @@ def _draft_all(papers: list[Paper], folder: ResultsFolder, options: Options) -> 
         return side_by_side(draft, papers, workers, "Making quizzes")
 
 
-def _right_answers(paper: Paper, course: Course, rng: Random) -> list[Answer]:
+def _right_answers(paper: Paper, course: Course, rng: Random) -> list[RightAnswer]:
     """In a random order, but that those with a variable to ask about come first."""
     found = {
-        name: Answer(name, attempt)
+        name: RightAnswer(name, attempt)
         for attempt in paper.worked
         for name, result in attempt.verdict.results.items()
         if result.passed and name in course.key.exercises and not course.exercise(name).simulates

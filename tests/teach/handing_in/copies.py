@@ -40,7 +40,7 @@ class Made:
         files["rising.sheet.md"] = small_course.SHEET.replace("fall_time", "rise_time") + ASKED_AGAIN
         files["coasting.sheet.md"] = small_course.SHEET.replace("fall_time", "coast_time")
         plan = Plan(lay_out(root / "course", files).parent)
-        plan.history.write()
+        plan.edition_list.write()
         self.files = {path: nbformat.writes(each.notebook) for path, each in plan.notebooks.items() if not each.solved}
         self.files[KEY] = plan.key_text()
         self.course = courses.read(lay_out(root, {KEY: self.files[KEY]}) / KEY, GRAVITY)

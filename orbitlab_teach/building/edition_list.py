@@ -22,7 +22,7 @@ from .source import blamed_on
 FILE = "course/editions.jsonl"
 
 
-class Entry(NamedTuple):
+class SheetEdition(NamedTuple):
     """One line of the file."""
 
     topic: str
@@ -33,39 +33,39 @@ class Entry(NamedTuple):
     choices: dict[str, list[str]] = {}  # those of each choice question
 
 
-class History:
+class EditionList:
     def __init__(self, root: Path) -> None:
         self.path = root / FILE
         self.text = read_text(self.path) if self.path.is_file() else ""
-        self.entries: list[Entry] = []
+        self.editions: list[SheetEdition] = []
         for number, line in enumerate(self.text.split("\n"), 1):
             if line.strip():
                 with blamed_on(f"{FILE}, line {number}"):
-                    entry = Entry(**json.loads(line))
-                    questions = {name: Question(*each) for name, each in entry.questions.items()}
-                    self.entries.append(entry._replace(questions=questions))
+                    stored = SheetEdition(**json.loads(line))
+                    questions = {name: Question(*each) for name, each in stored.questions.items()}
+                    self.editions.append(stored._replace(questions=questions))
         for path in sorted(root.glob("course/earlier/**/[0-9][0-9]_*.ipynb")):  # where releases had authors copy them
             with blamed_on(path.relative_to(root).as_posix()):
-                self.add(entry_for(path.stem, json.loads(read_text(path))))
+                self.add(edition_in(path.stem, json.loads(read_text(path))))
         for path, content in _built_sheets(root, with_handout=not self.path.is_file()):
             with suppress(ValueError, LookupError, TypeError, AttributeError):  # the build reports a damaged one
                 if is_as_built(notebook := json.loads(content)):
-                    self.add(entry_for(path.stem, notebook))
+                    self.add(edition_in(path.stem, notebook))
 
-    def add(self, entry: Entry) -> None:
-        if entry.points and not any((old.topic, old.stamp) == (entry.topic, entry.stamp) for old in self.entries):
-            self.entries.append(entry)
+    def add(self, new: SheetEdition) -> None:
+        if new.points and not any((old.topic, old.stamp) == (new.topic, new.stamp) for old in self.editions):
+            self.editions.append(new)
             if self.text and not self.text.endswith("\n"):
                 self.text += "\n"
-            self.text += json.dumps(entry._asdict(), ensure_ascii=False) + "\n"
+            self.text += json.dumps(new._asdict(), ensure_ascii=False) + "\n"
 
-    def of(self, now: Entry, topics: set[str]) -> list[Entry]:
+    def of(self, now: SheetEdition, topics: set[str]) -> list[SheetEdition]:
         """A sheet's editions. Under a topic that is no longer among `topics`, they are known by their exercises."""
 
-        def was_renamed(old: Entry) -> bool:
+        def was_renamed(old: SheetEdition) -> bool:
             return old.topic not in topics and len(old.points.keys() & now.points.keys()) > len(old.points) / 2
 
-        return [old for old in self.entries if old.topic == now.topic or was_renamed(old)]
+        return [old for old in self.editions if old.topic == now.topic or was_renamed(old)]
 
     def write(self) -> None:
         write_if_changed(self.path, self.text.encode())
@@ -81,7 +81,7 @@ def _built_sheets(root: Path, with_handout: bool) -> Iterator[tuple[Path, bytes]
             yield from ((Path(name), handout.read(name)) for name in paths)
 
 
-def entry_for(page: str, notebook: dict[str, Any]) -> Entry:
+def edition_in(page: str, notebook: dict[str, Any]) -> SheetEdition:
     """Read from a blank sheet. The first release's have no metadata, so theirs are read from their text."""
     cells = [(cell["cell_type"] == "code", "".join(cell["source"])) for cell in notebook["cells"]]
     roles = [cell.get("metadata", {}).get("nbgrader", {}) for cell in notebook["cells"]]
@@ -97,19 +97,19 @@ def entry_for(page: str, notebook: dict[str, Any]) -> Entry:
             for question in questions_in(cells[k - 1][1])[-1:]:
                 questions[answered_in(notebook["cells"][k]) or question_id(len(questions) + 1)] = question
     stamp = edition(notebook) or text_digest(notebook)
-    return Entry(PageId(page).topic, stamp, points, questions, sorted(given_lines(cells)))
+    return SheetEdition(PageId(page).topic, stamp, points, questions, sorted(given_lines(cells)))
 
 
-def ids_for(questions: list[Question], editions: list[Entry]) -> list[str]:
+def ids_for(questions: list[Question], editions: list[SheetEdition]) -> list[str]:
     """Each takes the id of the last edition's question that is most like it, or that it had before, or a new one."""
-    known = {name: old for entry in editions for name, old in entry.questions.items() if old in questions}
+    known = {name: old for each in editions for name, old in each.questions.items() if old in questions}
     known |= editions[-1].questions if editions else {}
     pairs = [(k, name) for k in range(len(questions)) for name in known]
     ids: dict[int, str] = {}
     for k, name in sorted(pairs, key=lambda pair: -_likeness(questions[pair[0]], known[pair[1]])):
         if k not in ids and name not in ids.values():
             ids[k] = name
-    used = {name for entry in editions for name in entry.questions}
+    used = {name for each in editions for name in each.questions}
     unused = (name for name in map(question_id, count(1)) if name not in used)
     return [ids.get(k) or next(unused) for k in range(len(questions))]
 
@@ -119,7 +119,7 @@ def _likeness(a: Question, b: Question) -> float:
     return sum(SequenceMatcher(None, one.split(), other.split(), autojunk=False).ratio() for one, other in parts)
 
 
-def for_the_key(editions: list[Entry], now: Entry) -> list[EarlierEdition]:
+def for_the_key(editions: list[SheetEdition], now: SheetEdition) -> list[EarlierEdition]:
     """Those before `now`. Any that have the same points and questions are merged."""
     merged: dict[str, EarlierEdition] = {}
     for old in editions:
