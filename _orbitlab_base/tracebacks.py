@@ -17,6 +17,7 @@ from .packages import PACKAGES
 COURSE_CODE = "__course__"  # a name among the globals of all code that comes from a course's source
 NOT_ATTEMPTED = "Not attempted yet. Write your answer, then run this cell again."
 LONGEST_LINE, LONGEST_HEADLINE = 300, 600  # characters
+MOST_CALLERS = 5
 _LIBRARIES = [*map(str, PACKAGES), *map(sysconfig.get_path, ("stdlib", "purelib", "platlib"))]
 _LIBRARIES.append(str(Path(linecache.__file__).parent))  # in the browser, the standard library is in a zip
 _LIBRARIES += [folder for folder in sys.path if folder.endswith("-packages")]  # as after pip install --user
@@ -65,10 +66,10 @@ def line_of(error: BaseException) -> Line:
     return their_line(reversed(list(walk_tb(error.__traceback__))))
 
 
-def callers_of(error: BaseException, most: int = 5) -> list[Line]:
+def callers_of(error: BaseException) -> list[Line]:
     """The student's lines that led to their deepest one, nearest first."""
     lines = (their_line([frame]) for frame in reversed(list(walk_tb(error.__traceback__))))
-    return list(islice((line for line in lines if line.place), 1, most + 1))
+    return list(islice((line for line in lines if line.place), 1, MOST_CALLERS + 1))
 
 
 def first_line(function: object) -> Line:

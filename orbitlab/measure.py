@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ._helpers import guards, softened
-from ._helpers.arrays import STATE, table_of
+from ._helpers.arrays import STATE, as_complex, table_of
 from .system import as_system, is_a_run
 
 LEAST_ENERGY = 0.01  # of the potential energy: the least that a change is measured against, since a total can be zero
@@ -105,7 +105,7 @@ def drift(run: Any) -> dict[str, np.ndarray]:
     internal = energy(replace(s, vx=s.vx - bulk_vx, vy=s.vy - bulk_vy))
     changes = {
         "energy": (internal, max(abs(internal[0]), LEAST_ENERGY * abs(potential_energy(s)[0]))),
-        "momentum": (momentum(s) @ (1, 1j), _total(momenta).max()),
+        "momentum": (as_complex(momentum(s)), _total(momenta).max()),
         "angular momentum": (angular_momentum(s), _total(momenta * np.hypot(s.x, s.y)).max()),
     }
     drifts = {name: abs(values - values[0]) / (scale or 1) for name, (values, scale) in changes.items()}
@@ -131,8 +131,8 @@ def _per_unit_mass(s: States) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     for i in np.flatnonzero(~massless):
         distance = np.hypot(abs(place[:, massless] - place[:, [i]]), s.softening)
         potential -= np.nan_to_num(s.G * s.mass[:, [i]] / distance)
-    place = place[:, massless] - (center_of_mass(s) @ (1, 1j))[:, None]
-    velocity = velocity[:, massless] - (momentum(s) @ (1, 1j) / s.mass.sum(axis=-1))[:, None]
+    place = place[:, massless] - as_complex(center_of_mass(s))[:, None]
+    velocity = velocity[:, massless] - (as_complex(momentum(s)) / s.mass.sum(axis=-1))[:, None]
     total = abs(velocity) ** 2 / 2 + potential
     return {
         "energy": (total, np.maximum(abs(total[0]), LEAST_ENERGY * abs(potential[0]))),

@@ -1,7 +1,6 @@
 """One version of a film, drawn and packed as the browser asks for it."""
 
 import time
-from itertools import takewhile
 from typing import TypedDict
 
 from .cell import interruptible
@@ -49,8 +48,12 @@ class Feed:
 
     def whole(self, most: int) -> tuple[int, bytes]:
         """The number of frames, and one packet of them all."""
-        frames = list(takewhile(lambda frame: frame is not None, map(self._frame, range(most))))
-        return len(frames), self.stream.packet(0, [frame or b"" for frame in frames], known=0)
+        frames = []
+        for index in range(most):
+            if (frame := self._frame(index)) is None:
+                break
+            frames.append(frame)
+        return len(frames), self.stream.packet(0, frames, known=0)
 
     @property
     def oldest(self) -> int:

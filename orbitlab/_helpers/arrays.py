@@ -12,3 +12,8 @@ def table_of(bodies: Iterable[Any], fields: tuple[str, ...] = STATE) -> np.ndarr
     """A row for each body and a column for each field. A student's own class may have no radius, which counts as 0."""
     rows = [[getattr(body, field, 0) for field in fields] for body in bodies]
     return np.array(rows, dtype=float).reshape(len(rows), len(fields))
+
+
+def as_complex(vectors: np.ndarray) -> np.ndarray:
+    """Each (x, y) on the last axis as x + iy."""
+    return vectors[..., 0] + 1j * vectors[..., 1]

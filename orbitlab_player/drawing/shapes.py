@@ -50,6 +50,10 @@ def speck(radius: float) -> Path:
     return Path(np.asarray(Path.unit_regular_polygon(6).vertices) * radius, readonly=True)
 
 
+def rectangle(left: float, right: float, bottom: float, top: float) -> Path:
+    return Path([(left, bottom), (right, bottom), (right, top), (left, top)])
+
+
 def thinned(points: np.ndarray) -> np.ndarray:
     """A long line, without the points that add nothing to its picture."""
     if len(points) < 128:

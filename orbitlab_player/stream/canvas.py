@@ -30,14 +30,11 @@ class RecordingCanvas(FigureCanvasBase):
     def restore_region(self, region: tuple[Call, ...]) -> None:
         self.get_renderer().calls = list(region)
 
-    def drawing(self) -> Drawing:
-        """What is on the canvas now."""
-        recorder = self.get_renderer()
-        return Drawing((recorder.width, recorder.height), tuple(recorder.calls))
-
 
 def drawing_of(figure: Any) -> Drawing:
-    return figure.canvas.drawing()
+    """What is on its RecordingCanvas now."""
+    recorder = figure.canvas.get_renderer()
+    return Drawing((recorder.width, recorder.height), tuple(recorder.calls))
 
 
 def resize(figure: Any, pixels: tuple[int, int]) -> None:

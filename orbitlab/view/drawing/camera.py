@@ -2,12 +2,9 @@
 
 import numpy as np
 
+from ..._helpers.arrays import as_complex
 from ..motion.recording import Recording
 from ..options import Options
-
-
-def as_complex(vectors: np.ndarray) -> np.ndarray:
-    return vectors[..., 0] + 1j * vectors[..., 1]
 
 
 class Camera:

@@ -7,16 +7,16 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D, Bbox
 
-from orbitlab_player.drawing.shapes import POINTS_PER_PIXEL, Color, Layer, lettering
+from orbitlab_player.drawing.shapes import POINTS_PER_PIXEL, Color, Layer, lettering, rectangle
 
 from .. import readouts
 from ..motion.recording import Curves
 from ..options import Options
 from .colors import DARK, LIGHT
+from .layout import border
 
 COLORS = np.array([(1, 0.67, 0.37), (0.36, 0.7, 1), (0.44, 0.89, 0.65), (0.85, 0.63, 1), (1, 0.48, 0.42), (0.8,) * 3])
 DASHES = [(), (4, 2), (1, 1.5), (5, 1.5, 1, 1.5), (9, 2.5), (4, 1.5, 1, 1.5, 1, 1.5)]  # in line widths
@@ -92,8 +92,7 @@ class Chart:
         widest_label = max((lettering(label, LABEL_TEXT)[1] for label in curves.lines), default=0)
         right = min(widest_label + 16, WIDEST_MARGIN, box.width / 5)
         self.area = Bbox([(box.x0 + left, box.y0 + BELOW), (box.x1 - max(right, 20), box.y1 - ABOVE)])
-        border = [(box.x0 + 0.5, box.y0), (box.x0 + 0.5, box.y1)] if box.x0 else [(0, box.y1), (box.x1, box.y1)]
-        self.backdrop.line(border, alpha=0.3)
+        self.backdrop.line(border(box), alpha=0.3)
         self._draw_value_axis(ticks, tick_labels, title)
         self._draw_time_axis(options)
         self.backdrop.commit()
@@ -160,6 +159,5 @@ class Chart:
         last_start = self.box.x1 - 4 - width
         if x > last_start:  # with no room beyond the dot, it goes above its line
             x, y = max(last_start, self.box.x0), y + 11
-        patch = Path([(-2, -7), (width + 2, -7), (width + 2, 7), (-2, 7)])
-        self.layer.fill(patch, (x, y), self.look.sky, alpha=0.75)
+        self.layer.fill(rectangle(-2, width + 2, -7, 7), (x, y), self.look.sky, alpha=0.75)
         self.layer.text(curve.label, (x, y - 4.5), self.look.legible(curve.color), size=LABEL_TEXT)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.path import Path
 
-from orbitlab_player.drawing.shapes import Color, Layer
+from orbitlab_player.drawing.shapes import Color, Layer, rectangle
 
 from .colors import Look
 
@@ -69,21 +69,17 @@ def draw_head(layer: Layer, tip: complex, force: complex, color: Color) -> None:
     layer.fill(Path(np.column_stack([corners.real, corners.imag])), (0, 0), color)
 
 
-def _box(left: float, right: float, bottom: float, top: float) -> Path:
-    return Path([(left, bottom), (right, bottom), (right, top), (left, top)])
-
-
 def draw_gauge(layer: Layer, readings: list[Reading], corner: complex, look: Look, shrunk: float) -> None:
     """Rows that hang from their top right `corner`. A bar that runs off the scale ends in a plus sign."""
     right = corner.real
     left = right - LONGEST_BAR * shrunk
     bottom = corner.imag - ROW * len(readings) + 12
-    layer.fill(_box(left - 4, right + 12, bottom, corner.imag + 11), (0, 0), look.sky, alpha=0.7)
+    layer.fill(rectangle(left - 4, right + 12, bottom, corner.imag + 11), (0, 0), look.sky, alpha=0.7)
     for row, reading in enumerate(readings):
         top = corner.imag - ROW * row
         layer.text(reading.label, (right, top), look.legible(reading.color), size=11, align=1)
         y, end = top - 8, left + min(BAR * reading.strength, LONGEST_BAR) * shrunk
         layer.line([(left, y), (right, y)], alpha=0.3)
-        layer.fill(_box(left, end, y - 3, y + 3), (0, 0), look.force)
+        layer.fill(rectangle(left, end, y - 3, y + 3), (0, 0), look.force)
         if BAR * reading.strength > LONGEST_BAR:
             layer.text("+", (right + 1, y - 4), look.force)

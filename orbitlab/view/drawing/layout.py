@@ -30,6 +30,13 @@ def plot_box(options: Options, size: tuple[int, int]) -> Bbox:
     return Bbox([(sky_width, 0), size] if sky_width < width else [(0, 0), (width, height - sky_height)])
 
 
+def border(box: Bbox) -> list[tuple[float, float]]:
+    """The line that parts a box from the one to its left or, if there is none, from the one above it."""
+    if box.x0:
+        return [(box.x0 + 0.5, box.y0), (box.x0 + 0.5, box.y1)]
+    return [(0, box.y1), (box.x1, box.y1)]
+
+
 def panel_boxes(options: Options, size: tuple[int, int]) -> list[tuple[Bbox, float]]:
     """Each panel's box, and its pixels to a unit of length. All that shows at the full size shows at any."""
     sky = options.sky_size(size)

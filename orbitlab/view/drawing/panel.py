@@ -92,7 +92,7 @@ class Panel(Viewport):
             pan *= self.options.zoom / allowed
         return {"zoom": allowed, "pan": (pan.real, pan.imag)}
 
-    def draw_backdrop(self, guides: list[tuple[Color, np.ndarray]], alpha: float) -> None:
+    def draw_guides(self, guides: list[tuple[Color, np.ndarray]], alpha: float) -> None:
         for color, guide in guides:
             self.backdrop.line(thinned(self.pixels(guide)), color, alpha)
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..._helpers.arrays import as_complex
 from ...measure import two_body_orbit
 from .. import readouts
 from ..motion.recording import Recording
-from .camera import as_complex
 
 MOST_CORNERS = 80  # along a wedge's arc
 LABEL_AT = 0.72  # of the way out to the middle of the arc, where a thin wedge has some width

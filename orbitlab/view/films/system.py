@@ -16,12 +16,13 @@ from orbitlab_player.stills import png_poster
 from orbitlab_player.stream.canvas import drawing_of, resize
 from orbitlab_player.stream.packing import Drawing
 
+from ..._helpers.arrays import as_complex
 from .. import readouts
-from ..drawing.camera import Camera, as_complex
+from ..drawing.camera import Camera
 from ..drawing.chart import Chart
 from ..drawing.colors import by_speed, colors_of
 from ..drawing.forces import MOST_ROWS, Force, Reading, are_pulls, draw_gauge, draw_head, first_median, pullers
-from ..drawing.layout import panel_boxes, plot_box, size_in
+from ..drawing.layout import border, panel_boxes, plot_box, size_in
 from ..drawing.panel import THIN, Moment, Panel
 from ..drawing.trails import Trails
 from ..drawing.wedges import Sweep
@@ -133,14 +134,12 @@ class SystemFilm(Film):
             for x, y, brightness in stars:
                 if panel.x0 < x < panel.x1 and panel.y0 < y < panel.y1:
                     panel.backdrop.disk((x, y), 0.7, alpha=0.08 + brightness)
-            panel.draw_backdrop(guides, 0.33 if self.options.guides == "ellipses" else 0.4)
+            panel.draw_guides(guides, 0.33 if self.options.guides == "ellipses" else 0.4)
         if self.options.closeup:
             near = self.panels[0]
             corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) * near.box.size / 2
             wide.backdrop.line(corners * wide.scale / near.scale + (wide.middle.real, wide.middle.imag), alpha=0.5)
-            left, top = wide.x0 + 0.5, wide.y1
-            border = [(left, wide.y0), (left, top)] if wide.x0 else [(0, top), (wide.x1, top)]
-            wide.backdrop.line(border, alpha=0.3)
+            wide.backdrop.line(border(wide.box), alpha=0.3)
             near.backdrop.text("close-up of the small box", (near.x1 - 12, near.y0 + 14), size=11, alpha=0.7, align=1)
         self._draw_key(wide)
         for panel in self.panels:
@@ -239,7 +238,7 @@ class SystemFilm(Film):
         return [(i, path[:end]) for i, path in zip(self.trails.bodies, self.trails.paths, strict=True)]
 
     def _velocity_arrows(self, velocities: np.ndarray, present: list[int]) -> dict[int, complex]:
-        reach = LOOK_AHEAD * abs(self.options.duration) / self.options.frames
+        reach = LOOK_AHEAD * self.options.per_frame
         return {i: velocities[i] * reach for i in present} if self.options.velocities else {}
 
     def _forces(self, frame: int, turn: Any, positions: np.ndarray, present: list[int]) -> dict[int, Force]:
@@ -256,7 +255,7 @@ class SystemFilm(Film):
         return readings
 
     def _impacts(self, frame: int) -> list[tuple[int, complex]]:
-        absorbed = {i for _, _, i in self.recording.mergers(frame)[-3:]}
+        absorbed = {i for _, i in self.recording.mergers(frame)[-3:]}
         return [(i, path[-1]) for i, path in zip(self.trails.bodies, self.trails.paths, strict=True) if i in absorbed]
 
     def _choose_force_scale(self) -> None:

@@ -75,16 +75,16 @@ class Recording:
     def sizes(self, frame: int) -> tuple[np.ndarray, np.ndarray]:
         """Every body's mass and radius at a frame."""
         masses, volumes = self.first_sizes.copy()
-        for _, survivor, absorbed in self.mergers(frame):
+        for survivor, absorbed in self.mergers(frame):
             masses[survivor] += masses[absorbed]
             volumes[survivor] += volumes[absorbed]
         return masses, np.cbrt(volumes)
 
-    def mergers(self, frame: int) -> list[tuple[float, int, int]]:
-        """The time, survivor and absorbed body of each merger up to a frame."""
+    def mergers(self, frame: int) -> list[tuple[int, int]]:
+        """The survivor and the absorbed body of each merger up to a frame."""
         index = {name: i for i, name in enumerate(self.names)} if self.events else {}
         now = abs(self.t[frame])
-        return [(e.t, index[e.survivor], index[e.absorbed]) for e in self.events if abs(e.t) <= now]
+        return [(index[e.survivor], index[e.absorbed]) for e in self.events if abs(e.t) <= now]
 
     def high_speed(self) -> float:
         """A speed that few bodies pass."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from orbitlab_player.limits import MAX_FRAMES
 
+from ..._helpers.arrays import as_complex
 from ...engine import Trajectory
 from ...system import System
 from ..options import Options, traced
@@ -38,7 +39,7 @@ def replayed(run: Trajectory, system: System, options: Options) -> Recording:
 
 
 def _cuts_corners(run: Trajectory, bodies: list[int]) -> bool:
-    places, moves = run.positions[:, bodies] @ (1, 1j), run.velocities[:, bodies] @ (1, 1j) * run.t[1]
+    places, moves = as_complex(run.positions[:, bodies]), as_complex(run.velocities[:, bodies]) * run.t[1]
     lengths = np.maximum(abs(moves[:-1]), abs(moves[1:]))
     bends = abs(np.diff(places, axis=0) - (moves[:-1] + moves[1:]) / 2) > STRAY * lengths
     often_bends = bool((bends.mean(axis=0) > 0.1).any())

@@ -10,7 +10,7 @@ import numpy as np
 from _orbitlab_base.tracebacks import explain, is_not_attempted
 
 from ..._helpers import guards
-from ..._helpers.arrays import table_of
+from ..._helpers.arrays import as_complex, table_of
 from ...body import Body
 from ...engine.integrator import Integrator, Method, PointsMeet
 from ...system import System
@@ -80,7 +80,7 @@ class TrueMotion:
         self.nearest, self.farthest = distances.min(axis=0), distances.max(axis=0)
 
     def _offsets(self, positions: np.ndarray) -> np.ndarray:
-        places = positions @ (1, 1j)
+        places = as_complex(positions)
         return places - places[:, self.hosts]
 
     def _first(self, wrong: np.ndarray, interval: float, complete: bool) -> Departure:
