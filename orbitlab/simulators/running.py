@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from math import ceil
 from typing import TYPE_CHECKING
 
@@ -10,13 +11,14 @@ import numpy as np
 from _orbitlab_base import validation
 
 from ..system import System, as_system
-from .stepping import Distortion, Flight, leapfrog
+from .stepping import Distortion, Point, PointMasses, leapfrog
 
 if TYPE_CHECKING:
     from ..engine import Trajectory
 
 Simulator = Callable[[System, float, float], "Trajectory"]
 MOST_STEPS = 200_000  # a few seconds' work, for a few bodies
+MOST_REMEMBERED = 15_000  # steps times bodies, which is half a megabyte
 
 
 @dataclass(frozen=True)
@@ -24,9 +26,9 @@ class Design:
     """How a simulator works. One that gives only its words and its method is sound."""
 
     words: str
-    method: Callable[[Flight, float], None] = leapfrog
+    method: Callable[[PointMasses, float], None] = leapfrog
     distortion: Distortion | None = None
-    after_each_step: Callable[[Flight], None] | None = None
+    after_each_step: Callable[[PointMasses], None] | None = None
     clock: float = 1  # the time that passes, for each unit that is asked for
     shows_in: str = "ellipse"  # the scene in which to play its fault
 
@@ -44,20 +46,31 @@ def simulator_for(design: Design) -> Simulator:
         if system.softening:
             raise ValueError("This simulator has no softening. Give it a system without any.")
         steps = _count_steps(duration, dt)
-        flight = Flight(system, design.distortion)
-        places, velocities = [flight.places], [flight.velocities]
-        for _ in range(steps):
-            try:
-                design.method(flight, design.clock * duration / steps)
-                if design.after_each_step:
-                    design.after_each_step(flight)
-            except ZeroDivisionError:
-                raise ValueError("Two bodies met at one point. Give them some sideways speed.") from None
-            places.append(flight.places)
-            velocities.append(flight.velocities)
-        return as_run(system, duration, _pairs(places), _pairs(velocities))
+        bodies = tuple(Point(body.mass, complex(body.x, body.y), complex(body.vx, body.vy)) for body in system)
+        work_out = _remembered if steps * len(bodies) <= MOST_REMEMBERED else _samples
+        positions, velocities = work_out(design, bodies, system.G, float(duration) / steps, steps).copy()
+        return as_run(system, duration, positions, velocities)
 
     return simulator
+
+
+def _samples(design: Design, bodies: tuple[Point, ...], G: float, dt: float, steps: int) -> np.ndarray:
+    """The positions and the velocities, each (samples, bodies, 2)."""
+    points = PointMasses(bodies, G, design.distortion)
+    places, velocities = list(points.places), list(points.velocities)
+    for _ in range(steps):
+        try:
+            design.method(points, design.clock * dt)
+            if design.after_each_step:
+                design.after_each_step(points)
+        except ZeroDivisionError:
+            raise ValueError("Two bodies met at one point. Give them some sideways speed.") from None
+        places += points.places
+        velocities += points.velocities
+    return np.array([places, velocities], dtype=complex).view(float).reshape(2, steps + 1, len(bodies), 2)
+
+
+_remembered = lru_cache(maxsize=100)(_samples)  # a test is run on the same simulators again, to score it or play it
 
 
 def _count_steps(duration: float, dt: float) -> int:
@@ -65,11 +78,6 @@ def _count_steps(duration: float, dt: float) -> int:
     if steps > MOST_STEPS:
         raise ValueError(f"That is {steps:,.0f} steps, and this simulator's limit is {MOST_STEPS:,}. Raise dt.")
     return max(1, ceil(round(steps, 6)))
-
-
-def _pairs(rows: list[list[complex]]) -> np.ndarray:
-    vectors = np.array(rows)
-    return np.stack([vectors.real, vectors.imag], axis=-1)
 
 
 def as_run(start: System, duration: float, positions: np.ndarray, velocities: np.ndarray) -> "Trajectory":

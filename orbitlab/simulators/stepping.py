@@ -1,24 +1,29 @@
-"""Bodies in flight, and five sound ways to step them. A place or a velocity is a complex number, x + iy."""
+"""Point masses, and five sound ways to step them. A place or a velocity is a complex number, x + iy."""
 
 from collections.abc import Callable
 from itertools import combinations, permutations
-
-from ..system import System
+from typing import NamedTuple
 
 Vectors = list[complex]
-Distortion = Callable[["Flight", int, int, float], complex]  # multiplies the pull on body i from body j, r away
+Distortion = Callable[["PointMasses", int, int, float], complex]  # multiplies the pull on body i from body j, r away
 
 
-class Flight:
+class Point(NamedTuple):
+    mass: float
+    place: complex
+    velocity: complex
+
+
+class PointMasses:
     """A system's bodies, as point masses."""
 
-    def __init__(self, system: System, distortion: Distortion | None = None) -> None:
-        self.G, self.distortion = system.G, distortion
-        self.masses = [body.mass for body in system]
-        self.places = [complex(body.x, body.y) for body in system]
-        self.velocities = [complex(body.vx, body.vy) for body in system]
+    def __init__(self, bodies: tuple[Point, ...], G: float, distortion: Distortion | None = None) -> None:
+        self.G, self.distortion = G, distortion
+        self.masses = [body.mass for body in bodies]
+        self.places = [body.place for body in bodies]
+        self.velocities = [body.velocity for body in bodies]
         self.heaviest = self.masses.index(max(self.masses))
-        self.pulling = [(i, j) for i, j in permutations(range(len(system)), 2) if self.G * self.masses[j]]
+        self.pulling = [(i, j) for i, j in permutations(range(len(bodies)), 2) if self.G * self.masses[j]]
         self.first_distances = {(i, j): abs(self.places[j] - self.places[i]) for i, j in self.pulling}
         self.first_energy = self.kinetic() + self.potential()
 
@@ -46,35 +51,40 @@ class Flight:
 
 
 def _advanced(values: Vectors, rates: Vectors, dt: float) -> Vectors:
-    return [value + rate * dt for value, rate in zip(values, rates, strict=True)]
+    advanced = values.copy()
+    for i, rate in enumerate(rates):
+        advanced[i] += rate * dt
+    return advanced
 
 
-def euler_cromer(flight: Flight, dt: float) -> None:
-    flight.kick(dt)
-    flight.move(dt)
+def euler_cromer(points: PointMasses, dt: float) -> None:
+    points.kick(dt)
+    points.move(dt)
 
 
-def move_then_kick(flight: Flight, dt: float) -> None:
-    flight.move(dt)
-    flight.kick(dt)
+def move_then_kick(points: PointMasses, dt: float) -> None:
+    points.move(dt)
+    points.kick(dt)
 
 
-def leapfrog(flight: Flight, dt: float) -> None:
-    flight.move(dt / 2)
-    flight.kick(dt)
-    flight.move(dt / 2)
+def leapfrog(points: PointMasses, dt: float) -> None:
+    points.move(dt / 2)
+    points.kick(dt)
+    points.move(dt / 2)
 
 
-def velocity_verlet(flight: Flight, dt: float) -> None:
-    flight.kick(dt / 2)
-    flight.move(dt)
-    flight.kick(dt / 2)
+def velocity_verlet(points: PointMasses, dt: float) -> None:
+    points.kick(dt / 2)
+    points.move(dt)
+    points.kick(dt / 2)
 
 
-def rk4(flight: Flight, dt: float) -> None:
-    places, velocities = flight.places, flight.velocities
-    v, a = velocities, [0j] * len(places)
-    for ahead, weight in [(0, 1 / 6), (1 / 2, 1 / 3), (1 / 2, 1 / 3), (1, 1 / 6)]:
-        v, a = _advanced(velocities, a, ahead * dt), flight.accelerations(_advanced(places, v, ahead * dt))
-        flight.places = _advanced(flight.places, v, weight * dt)
-        flight.velocities = _advanced(flight.velocities, a, weight * dt)
+def rk4(points: PointMasses, dt: float) -> None:
+    places, velocities = points.places, points.velocities
+    halfway, whole_way = _advanced(places, velocities, dt / 2), _advanced(places, velocities, dt)
+    a1 = points.accelerations(places)
+    a2 = points.accelerations(halfway)
+    a3 = points.accelerations(_advanced(halfway, a1, dt**2 / 4))
+    a4 = points.accelerations(_advanced(whole_way, a2, dt**2 / 2))
+    points.places = [x + (a1[i] + a2[i] + a3[i]) * dt**2 / 6 for i, x in enumerate(whole_way)]
+    points.velocities = [v + (a1[i] + 2 * (a2[i] + a3[i]) + a4[i]) * dt / 6 for i, v in enumerate(velocities)]

@@ -10,7 +10,7 @@ import pytest
 from orbitlab import Body, System, gravity_step, measure, play_misses, simulate
 from orbitlab.checks.misses import beside_the_truth
 from orbitlab.simulators import lineup
-from orbitlab.simulators.lineups import LINEUPS, SOUND
+from orbitlab.simulators.lineups import EULER_CROMER, LEAPFROG, LINEUPS, RK4, SOUND
 from orbitlab.simulators.running import simulator_for
 from orbitlab_teach.checks.judging import judge
 from orbitlab_teach.checks.running import observe
@@ -182,6 +182,22 @@ def test_a_sound_simulator_nears_the_exact_circle_at_its_methods_order(design, o
     circle = System([Body("Star", 1), Body("Speck", 0, x=1, vy=1)], G=1)
     coarse, fine = (abs(ends(simulator_for(design), circle, 2, dt)[1] - complex(cos(2), sin(2))) for dt in (0.02, 0.01))
     assert coarse / fine == pytest.approx(2**order, rel=0.1)
+
+
+@pytest.mark.parametrize(("design", "method"), [(EULER_CROMER, "euler-cromer"), (LEAPFROG, "leapfrog"), (RK4, "rk4")])
+def test_a_sound_simulator_steps_as_the_engines_method_of_that_name_does(design, method):
+    ours, engines = simulator_for(design)(trio(), 10, 0.5), simulate(trio(), 10, 21, method, dt=0.5)
+    assert ours.positions == pytest.approx(engines.positions, abs=1e-10)
+    assert ours.velocities == pytest.approx(engines.velocities, abs=1e-10)
+
+
+def test_a_run_is_not_spoiled_by_what_was_done_to_the_same_run_before():
+    simulator = lineup("one planet")["A"]
+    first = simulator(planet(), 5, 0.1)
+    expected = first.positions.copy()
+    first.positions[:] = 0
+    assert (simulator(planet(), 5, 0.1).positions == expected).all()
+    assert (simulator(planet(speed=11), 5, 0.1).positions != expected).any()
 
 
 def test_a_simulator_leaves_its_system_alone_and_ends_on_time():
