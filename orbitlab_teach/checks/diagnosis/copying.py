@@ -4,6 +4,7 @@ import __future__
 
 import ast
 import math
+import operator
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from .stand_ins import bounded, power, stand_ins_for
 FILE = "your code"
 SECONDS = 0.1  # for one input
 NOWHERE: dict[str, Any] = {"lineno": 0, "col_offset": 0}
+OPERATIONS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
 
 
 @dataclass(eq=False)
@@ -34,11 +36,12 @@ class Copy:
         """If `noting`, each statement passes its line and its value to a function `_note`, to be put among `names`."""
         self.source = source
         self.options: dict[Any, list[Any]] = {}
-        self.switches: dict[Edit, dict[str, int]] = {}
+        self.operands: dict[Any, dict[ast.expr, int]] = {}  # for each node, numbered down from -1
+        self.switches: dict[Edit, dict[str, Any]] = {}
         for edit in edits:
+            self.switches[edit] = {}
             for node, new in edit.changes.items():
-                self.options.setdefault(node, []).append(new)
-            self.switches[edit] = {_switch(node): len(self.options[node]) for node in edit.changes}
+                self.switches[edit] |= self._add_option(node, new)
         self.unswitched: dict[Any, Any] = {}
         tree = self._switched(source.tree)
         for node in set(ast.walk(tree)) if noting else ():
@@ -52,7 +55,17 @@ class Copy:
         self.names |= {"__builtins__": self.stand_ins.builtins, "__name__": "builtins", "_math": math, "_power": power}
         self.names["_bounded"] = bounded
         self.names |= dict.fromkeys(map(_switch, self.options), 0)
-        self.on: dict[str, int] = {}
+        self.on: dict[str, Any] = {}
+
+    def _add_option(self, node: Any, new: Any) -> dict[str, Any]:
+        """Returns the names that switch it on. Most edits only bring in an operand, and those share their code."""
+        options = self.options.setdefault(node, [])
+        if type(new) is ast.BinOp and new.left is node and type(new.op) in OPERATIONS:
+            operands = self.operands.setdefault(node, {})
+            number = operands.setdefault(new.right, -1 - len(operands))
+            return {_switch(node): number, f"{_switch(node)}_operation": OPERATIONS[type(new.op)]}
+        options.append(new)
+        return {_switch(node): len(options)}
 
     def answer(self, edits: Sequence[Edit] = ()) -> Any:
         """The student's function or class, made afresh with these edits."""
@@ -84,9 +97,12 @@ class Copy:
             return as_written
         name = ast.Name(_switch(node), ast.Load(), **NOWHERE)
         options = [self._fixed(option) for option in self.options[node]]
-        if isinstance(node, ast.expr):
-            return ast.IfExp(name, _choice(name, options, 1), as_written, **NOWHERE)
-        return ast.If(name, _choice(name, options, 1), [as_written], **NOWHERE)
+        if not isinstance(node, ast.expr):
+            return ast.If(name, _choice(name, options, 1), [as_written], **NOWHERE)
+        if operands := [self._fixed(operand) for operand in self.operands.get(node, ())]:
+            operand = _choice(name, operands[::-1], -len(operands))
+            options.insert(0, _call(f"{name.id}_operation", self._fixed(node), operand))
+        return ast.IfExp(name, _choice(name, options, 0 if operands else 1), as_written, **NOWHERE)
 
     def _fixed(self, node: Any) -> Any:
         if isinstance(node, list):

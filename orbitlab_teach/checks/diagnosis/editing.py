@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import compress
 from typing import Any
 
 from ..subject import Knowledge, Twins
 from .copying import Edit
-from .formula_edits import Change, omissions, slips
+from .formula_edits import Change, nudges, omissions, slips
 from .line_edits import insertions, is_gap, moves, renamings, statement_slips
 from .watching import Scope, Watched
 
@@ -40,15 +41,21 @@ def _omissions(site: Site, scope: Scope, knowledge: Knowledge) -> Iterable[Chang
     return omissions(site.node, site.parent, scope, knowledge) if is_value else ()
 
 
+def _nudges(site: Site, scope: Scope, knowledge: Knowledge) -> Iterable[Change]:
+    return nudges(site.node)
+
+
 class Editor:
     def __init__(self, tree: ast.Module, watched: Watched, own_lines: Container[int]) -> None:
         """Only `own_lines` may be changed, though a line may be added anywhere."""
-        self.watched, self.own_lines, self._made_by = watched, own_lines, cache(_variables)
+        self.watched, self.own_lines = watched, own_lines
+        self._made_by: Callable[[ast.AST], set[str]] = cache(lambda node: _variables(node, self._made_by))
+        self._dump = cache(ast.dump)
         self.knowledge, twins = watched.knowledge, watched.knowledge.twins
         self.functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
         self.variables: dict[ast.AST, set[str]] = {}  # those of the function that each node is in
         for function in self.functions:
-            self.variables |= dict.fromkeys(ast.walk(function), _variables(function))
+            self.variables |= dict.fromkeys(ast.walk(function), self._made_by(function))
         self.sites = {site.node: site for site in self._sites(tree, {}, False)}
         pairs = [node.elts for node in ast.walk(tree) if isinstance(node, ast.Tuple) and len(node.elts) == 2]
         matching = [pair for pair in pairs if twins.swap(ast.unparse(pair[0])) == ast.unparse(pair[1])]
@@ -64,12 +71,16 @@ class Editor:
     def likely(self) -> list[Edit]:
         moved = [edit for function in self.functions for edit in moves(function, self.watched)]
         renamed = [edit for function in self.functions for edit in renamings(function, self.watched)]
-        changed = filter(self._makes_no_variable, [*self._by(_slips), *self._exchanges()])
+        changed = filter(self._makes_no_variable, [*self._by(_slips, self.groups), *self._exchanges()])
         return self._of_own_lines([*changed, *moved, *renamed])
 
-    def less_likely(self) -> list[Edit]:
+    def less_likely(self, may_mend: Callable[[list[list[Edit]]], list[bool]]) -> list[Edit]:
+        """`may_mend` is given the nudges of each value, and says whether a change to that value could be enough."""
+        values = [group for group in self.groups if isinstance(group[0].node, ast.expr)]
+        values = [group for group in values if all(site.node.lineno in self.own_lines for site in group)]
+        promising = compress(values, may_mend([list(self._by(_nudges, [group])) for group in values]))
         added = [edit for function in self.functions for edit in insertions(function, self.watched)]
-        return [*self._of_own_lines(self._by(_omissions)), *filter(self._makes_no_variable, added)]
+        return [*self._by(_omissions, promising), *filter(self._makes_no_variable, added)]
 
     def _of_own_lines(self, edits: Iterable[Edit]) -> list[Edit]:
         return [edit for edit in edits if all(line in self.own_lines for line in edit.lines)]
@@ -114,17 +125,18 @@ class Editor:
             if is_small and ast.dump(first) != ast.dump(second):
                 yield Edit("traded", 1.1, [first.lineno, second.lineno], {first: second, second: first})
 
-    def _by(self, rule: Rule) -> Iterator[Edit]:
-        for first, *others in self.groups:
+    def _by(self, rule: Rule, groups: Iterable[list[Site]]) -> Iterator[Edit]:
+        for first, *others in groups:
             scope = first.scope or next(site.scope for site in others if site.scope)
             rows = [list(rule(first, scope, self.knowledge))]
             for site in others:
-                is_same = ast.dump(site.parent) == ast.dump(first.parent)
-                is_same &= ast.dump(site.node) == ast.dump(first.node)
+                is_same = self._dump(site.parent) == self._dump(first.parent)
+                is_same &= self._dump(site.node) == self._dump(first.node)
                 there = scope if is_same else _turned(scope, site.scope, self.knowledge.twins)
                 rows.append(list(rule(site, there, self.knowledge)))
             if len(set(map(len, rows))) == 1:
                 nodes = [site.node for site in (first, *others)]
+                lines = sorted({node.lineno for node in nodes})
                 for changes in zip(*rows, strict=True):
                     kind, cost, _ = changes[0]
                     made = {node: _placed(change.new, node) for node, change in zip(nodes, changes, strict=True)}
@@ -136,13 +148,15 @@ class Editor:
                         kind = "comparison"
                     if not others and first.node in self.mirrored:
                         cost += LOPSIDED
-                    lines = sorted({node.lineno for node in nodes})
                     yield Edit(kind, cost + TOGETHER * len(others), lines, made)
 
 
-def _variables(tree: ast.AST) -> set[str]:
-    stored = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-    return stored | {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
+def _variables(node: ast.AST, made_by: Callable[[ast.AST], set[str]]) -> set[str]:
+    if isinstance(node, ast.Name):
+        return {node.id} if isinstance(node.ctx, ast.Store) else set()
+    if isinstance(node, ast.arg):
+        return {node.arg}
+    return set().union(*map(made_by, ast.iter_child_nodes(node)))
 
 
 def _placed(new: Any, old: ast.AST) -> Any:

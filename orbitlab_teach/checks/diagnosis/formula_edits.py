@@ -32,6 +32,7 @@ MIXED_UP = [
     *(["hypot", "atan2"], ["pop", "popleft"], ["zeros", "ones", "empty"], ["fmod", "remainder"]),
 ]
 FACTORS = ["2", "_math.pi", "2 * _math.pi", "4", "1e3"]  # a whole 1000 would repeat a list that many times
+NUDGES = [(MULT, "1e3"), (DIV, "-1e3"), (ADD, "1e3"), (SUB, "1e3")]
 TERMS = ["1", "_math.pi", "_math.pi / 2"]
 
 
@@ -271,6 +272,12 @@ def _numbers(value: Any, knowledge: Knowledge) -> Iterator[Change]:
         is_a_name = value.isidentifier() and not iskeyword(value)
         if is_a_name or value in ("True", "False"):
             yield Change("quotes", 1, expression(value))
+
+
+def nudges(node: ast.expr) -> Iterator[Change]:
+    """Changes that undo no slip, and only show which parts of the result depend on a value."""
+    for operator, operand in NUDGES if _may_be_a_number(node) else ():
+        yield Change("nudge", 0, ast.BinOp(node, operator, expression(operand)))
 
 
 def omissions(node: ast.expr, parent: ast.AST, scope: Scope, knowledge: Knowledge) -> Iterator[Change]:

@@ -208,7 +208,7 @@ class Investigation:
         mends = self._weighed(search.singly(editor.likely))
         if not any(is_convincing(mend, self.as_written) for mend in mends):
             worth_trying = min((mend.doubt for mend in mends), default=inf) + NEARLY
-            mends += self._weighed(search.singly(editor.less_likely, dearest=worth_trying))
+            mends += self._weighed(search.singly(lambda: editor.less_likely(search.may_mend), dearest=worth_trying))
         if not mends and "values" in self.seen[self.failed]:
             mends = self._weighed(search.in_pairs())
         return sorted(mends, key=attrgetter("doubt"))

@@ -66,7 +66,7 @@ def watch(exercise: Exercise, copy: Copy, cases: list[Case], fuel: int) -> Watch
         return note
 
     for case in cases:
-        given = {name: exercise.subject.fresh(value) for name, value in case.items()}
+        given = exercise.subject.copy_of_case(case)
         read_only = [value for name, value in given.items() if name not in exercise.changes]
         before = repr(read_only)
         watched.ran.append(set())
