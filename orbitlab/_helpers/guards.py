@@ -111,6 +111,12 @@ class Guarded:
             advice = "It cannot be given one. Keep totals such as forces in variables, or in a list."
         return AttributeError(f'A {type(self).__name__} has no "{field}". {advice}')
 
+    def __setstate__(self, state: tuple[dict[str, Any] | None, dict[str, Any]]) -> None:
+        """A copy's values, from `copy` or `pickle`, have been checked already."""
+        added, fields = state
+        for field, value in (fields | (added or {})).items():
+            object.__setattr__(self, field, value)
+
     if not TYPE_CHECKING:  # or mypy would take any attribute to exist
 
         def __getattr__(self, field: str) -> Any:

@@ -126,11 +126,11 @@ def _listed(bodies: Iterable[Body], masses: bool, indent: int) -> str:
     return "".join(f"\n{' ' * indent}{body.name}: {_details(body, masses)}" for body in bodies)
 
 
-def words(value: Any, masses: bool = True, indent: int = 6) -> str:
-    """A value as a verdict shows it. A list of bodies has a line for each, indented by `indent` spaces."""
+def words(value: Any) -> str:
+    """A value as a verdict shows it. A list of bodies has a line for each."""
     if isinstance(value, Body):
-        return wording.shortened(f"{value.name}: {_details(value, masses)}")
-    return wording.shortened(_listed(value, masses, indent)) if _has_bodies(value) else wording.words(value)
+        return wording.shortened(f"{value.name}: {_details(value, with_mass=True)}")
+    return wording.shortened(_listed(value, masses=True, indent=6)) if _has_bodies(value) else wording.words(value)
 
 
 def situation(case: Case) -> str:

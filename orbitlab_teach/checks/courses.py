@@ -92,8 +92,9 @@ class Course:
     def _from_code(self, name: str) -> Exercise:
         declaration = self.declaration(name)
         declaration.exercise.reference = cache(lambda: declaration.reference(partial(self._intermediates, name)))
-        methods = [declaration.solution, *(version.function for version in declaration.alternatives)]
-        declaration.exercise.scenes = cache(partial(scenes.with_true_paths, declaration.exercise, methods))
+        declaration.exercise.scenes = cache(
+            partial(scenes.with_true_paths, declaration.exercise, declaration.methods())
+        )
         return declaration.exercise
 
     def _intermediates(self, name: str, case: Case) -> list[float]:

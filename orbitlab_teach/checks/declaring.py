@@ -215,11 +215,11 @@ class Declaration:
                 break
         return list(found.values())
 
-    def _methods(self) -> list[Answer]:
+    def methods(self) -> list[Answer]:
         return [self.solution, *(version.function for version in self.alternatives)]
 
     def _right_values(self, cases: list[Case]) -> list[list[Values]]:
-        return [[values_from(self.exercise, function, case) for case in cases] for function in self._methods()]
+        return [[values_from(self.exercise, function, case) for case in cases] for function in self.methods()]
 
     def _unseen(self, seed: int) -> Trial:
         if self.exercise.score:
@@ -232,7 +232,7 @@ class Declaration:
         return Trial(cases, self._right_values(cases))
 
     def run_right_versions(self, case: Case) -> None:
-        for function in [*self._methods(), *(version.function for version in self.rights)]:
+        for function in [*self.methods(), *(version.function for version in self.rights)]:
             self.gives(function, case)
 
     def reference(self, intermediates: Callable[[Case], list[float]]) -> Reference:
@@ -242,7 +242,7 @@ class Declaration:
         methods = [first + rest for first, rest in zip(own.methods, more.methods, strict=True)]
         outcomes = [
             carry_out(self.exercise, partial(values_from, self.exercise, each), experimented_on)
-            for each in self._methods()
+            for each in self.methods()
         ]
         quantities = [familiar(case, intermediates(case), self.exercise.subject.knowledge) for case in experimented_on]
         return Reference(own.cases + more.cases, methods, experimented_on, outcomes, quantities)
