@@ -8,6 +8,7 @@ const all = (selector, within = document) => [...within.querySelectorAll(selecto
 const store = `orbitlab-marking-${document.body.dataset.folder}`;
 const drafts = () => JSON.parse(localStorage.getItem(store) ?? "{}");
 const keep = (key, draft) => localStorage.setItem(store, JSON.stringify({ ...drafts(), [key]: draft }));
+const lastSave = () => sessionStorage.getItem(store) ?? ""; // this tab's, which is what Undo takes back
 const levelsOf = (form) => (form.id === "main" ? all(".rubric input") : []);
 const asShown = new WeakMap(); // each form's comment, before any typing
 const hasNewComment = (form) => commentOf(form) !== asShown.get(form);
@@ -59,6 +60,7 @@ function focusOn(form) {
 
 function arrive() {
   history.replaceState(null, "", one("main").dataset.address + location.hash);
+  one("[data-action=undo]").disabled = !lastSave();
   const kept = drafts();
   for (const form of all("form.boxes")) {
     showComment(form, form.comment.defaultValue);
@@ -90,14 +92,17 @@ async function send(action, from) {
   say("Working…");
   let response;
   try {
-    const request = { method: "POST", body: JSON.stringify({ action, boxes }), signal: AbortSignal.timeout(30_000) };
+    const body = JSON.stringify({ action, boxes, lastSave: lastSave() });
+    const request = { method: "POST", body, signal: AbortSignal.timeout(30_000) };
     response = await fetch(one("main").dataset.address, request);
     const reply = await response.json();
     if (!reply.refused) for (const box of boxes) keep(box.key, undefined);
+    sessionStorage.setItem(store, reply.lastSave);
     const [place, scrolls] = [one("main").dataset.place, all(".pane").map((pane) => pane.scrollTop)];
     const next = all("form.boxes")[all("form.boxes").indexOf(from) + 1];
     document.body.replaceWith(new DOMParser().parseFromString(reply.page, "text/html").body);
     if (one("main").dataset.place !== place) history.pushState(null, "");
+    for (const box of reply.unsaved) keep(box.key, drafts()[box.key] ?? { ...box, place: one("main").dataset.place });
     arrive();
     if (one("main").dataset.place === place) all(".pane").forEach((pane, k) => (pane.scrollTop = scrolls[k]));
     const key = reply.key || (action === "save" && forms.includes(from) && next?.dataset.key);

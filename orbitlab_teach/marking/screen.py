@@ -1,7 +1,10 @@
 """The marking screen: where it opens, and what saving, Undo and Update do."""
 
 import re
+from secrets import token_hex
 from typing import NamedTuple
+
+from _orbitlab_base.html import number as as_text
 
 from ..grading.facts import LOOKED
 from ..grading.papers import Given
@@ -39,6 +42,22 @@ class Change(NamedTuple):
     after: Given
 
 
+class Save(NamedTuple):
+    """What one Undo takes back."""
+
+    place: Place
+    boxes: list[Typed]
+    changes: list[Change]
+    earlier: str  # the id of the save before it in the same tab, or ""
+
+
+class Reply(NamedTuple):
+    place: Place  # where to go
+    said: str
+    last_save: str  # the id of the tab's latest. Each tab holds its own, so that it undoes no other's marks.
+    unsaved: tuple[Typed, ...] = ()  # to be put in the boxes, as if it had just been typed
+
+
 class Refusal(ValueError):
     def __init__(self, reason: str, key: str = "") -> None:
         super().__init__(reason)
@@ -48,7 +67,7 @@ class Refusal(ValueError):
 class Screen:
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
-        self.history: list[tuple[Place, list[Change]]] = []
+        self.saves: dict[str, Save] = {}  # by id
 
     def start(self) -> Place:
         """Where marking stopped, unless work has come in since. Then, the written question that is most pressing."""
@@ -85,8 +104,7 @@ class Screen:
             items += [Item(LOOKED, [(paper, paper.best)]), *items_of(paper)]
         return {item.key: item for item in items}
 
-    def save(self, place: Place, boxes: list[Typed], move_on: bool) -> tuple[Place, str]:
-        """Returns where to go, and what to say."""
+    def save(self, place: Place, boxes: list[Typed], move_on: bool, last_save: str = "") -> Reply:
         with self.desk.current():
             items, main = self._items_at(place), self.item_at(place)
             was_done = bool(main and main.is_done)
@@ -95,15 +113,17 @@ class Screen:
                 raise Refusal(f"Type the points, from 0 to {main.most:g}.", main.key)
             undoing = [Change(one.key, one.diagnosis, one.mark, given) for one, given in changes]
             self.desk.record(changes)
-        self.history += [(place, undoing)] if changes else []
+        if changes:
+            earlier, last_save = last_save, token_hex(8)
+            self.saves[last_save] = Save(place, boxes, undoing, earlier)
         said = f"Saved {_described(changes)}." if changes else "Nothing was changed."
         if not (main and move_on):
             self.desk.sort()
         elif main.is_done:
-            return self._moved_on(place, main, was_done, said)
+            place, said = self._moved_on(place, main, was_done, said)
         else:
             said += " It has no points yet."
-        return place, said
+        return Reply(place, said, last_save)
 
     def _moved_on(self, place: Place, item: Item, was_done: bool, said: str) -> tuple[Place, str]:
         """To the next that is not marked, going round if need be. A pile that was finished is gone through in order."""
@@ -114,24 +134,31 @@ class Screen:
             return Place(place.pile, following[0].key), said
         return Place(place.pile, END), f"{said} {self.update()}"
 
-    def undo(self) -> tuple[Place, str]:
-        if not self.history:
+    def undo(self, last_save: str) -> Reply:
+        if last_save not in self.saves:
             raise Refusal("There is no mark to take back.")
+        place, boxes, changes, earlier = self.saves[last_save]
         with self.desk.current():
-            place, changes = self.history[-1]
             ones = {(one.key, one.diagnosis): one for item in self._items_at(place).values() for one in _singly(item)}
             found = [(one, change) for change in changes if (one := ones.get((change.key, change.diagnosis)))]
             is_as_left = len(found) == len(changes) and all(one.mark == change.after for one, change in found)
             if is_as_left:
                 self.desk.record([(one, change.before) for one, change in found])
-        self.history.pop()
         self.desk.sort()
         if not is_as_left:
-            return place, "This has changed since you marked it, so it is left as it is."
+            return Reply(place, "This has changed since you marked it, so it is left as it is.", earlier)
         said = f"Took back {_described([(one, change.after) for one, change in found])}."
         if len(changes) == 1 and changes[0].before.points is not None:
             said += f" That leaves {_described([(found[0][0], changes[0].before)])}."
-        return place, said
+        if unsaved := self._comments_to_give_back(place, boxes):
+            said += " Your comment is back in its box, and is not saved."
+        return Reply(place, said, earlier, unsaved)
+
+    def _comments_to_give_back(self, place: Place, boxes: list[Typed]) -> tuple[Typed, ...]:
+        """Those whose box Undo has left empty. The slip is usually in the points, and a comment is long to retype."""
+        marks = {key: item.mark for key, item in self._items_at(place).items()}
+        emptied = [box for box in boxes if box.comment and box.key in marks and not marks[box.key].comment]
+        return tuple(box._replace(points=as_text(marks[box.key].points)) for box in emptied)
 
     def update(self) -> str:
         try:

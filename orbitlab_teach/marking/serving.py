@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from tornado.web import Application, HTTPError, RequestHandler, StaticFileHandler
 
 from .pages import Pages
-from .screen import Place, Typed
+from .screen import Place, Reply, Typed
 
 TIME_TO_DRAW = 0.05  # seconds in which the browser has the processor, before the term is worked out again
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -71,19 +71,20 @@ class Page(Guarded):
 
     async def post(self) -> None:
         screen, asked = self.pages.screen, json.loads(self.request.body)
-        place, is_refused, key = self.place, False, ""
+        action, last_save, is_refused, key = asked["action"], asked.get("lastSave", ""), False, ""
         try:
-            if asked["action"] == "undo":
-                place, status = screen.undo()
-            elif asked["action"] == "update":
-                status = screen.update()
+            if action == "undo":
+                reply = screen.undo(last_save)
+            elif action == "update":
+                reply = Reply(self.place, screen.update(), last_save)
             else:
-                place, status = screen.save(place, [Typed(**box) for box in asked["boxes"]], asked["action"] == "next")
+                reply = screen.save(self.place, [Typed(**box) for box in asked["boxes"]], action == "next", last_save)
         except (ValueError, OSError) as error:
-            status, is_refused, key = f"Not saved. {error}", True, getattr(error, "key", "")
-        self.finish(
-            {"page": self.pages.page(place, self.shows_names, status, is_refused), "refused": is_refused, "key": key}
-        )
+            reply = Reply(self.place, f"Not saved. {error}", last_save)
+            is_refused, key = True, getattr(error, "key", "")
+        page = self.pages.page(reply.place, self.shows_names, reply.said, is_refused)
+        unsaved = [box._asdict() for box in reply.unsaved]
+        self.finish({"page": page, "refused": is_refused, "key": key, "lastSave": reply.last_save, "unsaved": unsaved})
         await asyncio.sleep(TIME_TO_DRAW)
         with suppress(ValueError, OSError):  # while the marker reads. The next request reports any trouble.
             screen.desk.catch_up()

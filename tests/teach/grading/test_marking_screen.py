@@ -80,6 +80,22 @@ class TestSlips:
         expect(tab.points).to_have_value("2")
         expect(tab.comment).to_have_value("Next, say 1 more.")
 
+    @pytest.mark.sweep
+    def test_undo_keeps_to_its_own_tab_and_gives_the_comment_back(self, lab):
+        tab = Tab(lab, "pile=05_first_orbit/written")
+        tab.type("1\tA long thought.\n", until="Saved 1 of 2.")
+        other = Tab(lab, "pile=05_first_orbit/written")
+        expect(other.page.get_by_role("button", name="Undo")).to_be_disabled()
+        other.type("0\n", until="Saved 0 of 2.")
+        tab.page.reload()
+        tab.click("Undo")
+        tab.hears("Took back 1 of 2.")
+        expect(tab.place).to_have_text("1 of 5, with 1 marked")
+        expect(tab.points).to_have_value("")
+        expect(tab.comment).to_have_value("A long thought.")
+        tab.type("2\n", until="Saved 2 of 2.")
+        expect(tab.page.locator(".reuse")).to_have_text(["A long thought."])
+
     def test_typing_ahead_is_shown_and_not_used(self, lab):
         tab, held = Tab(lab, "pile=02_seeing_motion/written"), []
         tab.page.route("**/?*", lambda route: held.append(route))

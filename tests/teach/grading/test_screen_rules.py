@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import zlib
+from copy import copy
 from io import BytesIO
 from pathlib import Path
 from unittest.mock import patch
@@ -67,7 +68,7 @@ class Marker:
 
     def __init__(self, out, share=(1, 1)):
         self.desk = Desk(ResultsFolder(Path(out), built_in()), share)
-        self.screen = Screen(self.desk)
+        self.screen, self.last_save = Screen(self.desk), ""
         self.go(self.screen.start())
 
     def go(self, place):
@@ -89,18 +90,20 @@ class Marker:
         return self.go(Place(student=alias(self.student.person)))
 
     def enter(self, points, comment=""):
-        place, said = self.screen.save(self.place, [Typed(self.item.key, self.state, points, comment)], True)
-        self.go(place)
-        return said
+        boxes = [Typed(self.item.key, self.state, points, comment)]
+        return self.follow(self.screen.save(self.place, boxes, True, self.last_save))
+
+    def follow(self, reply):
+        self.last_save, self.unsaved = reply.last_save, [(box.points, box.comment) for box in reply.unsaved]
+        self.go(reply.place)
+        return reply.said
 
     def own(self, name, part, points, comment=""):
         item = next(each for each in items_of(self.to_student(name).student.papers[0]) if each.part == part)
-        self.screen.save(self.place, [Typed(item.key, item.state, points, comment)], False)
+        self.follow(self.screen.save(self.place, [Typed(item.key, item.state, points, comment)], False, self.last_save))
 
     def undo(self):
-        place, said = self.screen.undo()
-        self.go(place)
-        return said
+        return self.follow(self.screen.undo(self.last_save))
 
     def page(self, names=False):
         return Pages(self.screen, "token").page(self.place, names)
@@ -169,6 +172,28 @@ def test_undo_goes_back_through_each_mark_and_returns_to_it(out):
         marker.undo()
         assert marker.item.paper.student == name
         assert saved(out) == {each: (points, f"Gave {points}.") for each, points in left.items()}
+
+
+@pytest.mark.parametrize("pile", [WRITTEN, DIRECTION])
+def test_undo_gives_a_comment_back_unless_an_earlier_one_returns(out, pile):
+    marker = Marker(out)
+    for points, comment in [("1", ""), ("2", "Long."), ("0", "A slip.")]:
+        marker.go(Place(pile, marker.desk.piles[pile].items[0].key)).enter(points, comment)
+    marker.undo()
+    assert marker.unsaved == [] and marker.item.mark == (2, "Long.")
+    marker.undo()
+    assert marker.unsaved == [("1", "Long.")] and marker.item.mark == (1, "")
+
+
+def test_undo_takes_back_no_mark_from_another_tab(out):
+    tab = Marker(out)
+    other = copy(tab)
+    tab.to("annson").enter("1")
+    other.to("boson").enter("2")
+    tab.undo()
+    with pytest.raises(ValueError, match="no mark to take back"):
+        tab.undo()
+    assert saved(out) == {"boson": ("2", "")}
 
 
 def test_one_marker_never_overwrites_or_undoes_another_unawares(out):
