@@ -95,9 +95,7 @@ def _to_mark(term: Term) -> list[Todo]:
     todos = []
     for slot in term.slots:
         papers = term.by_slot[slot]
-        waiting = {
-            (part, each.submission.id) for paper in papers for part, each in paper.unmarked if each.writing(part)
-        }
+        waiting = {(part, each.submission.id) for paper in papers for part, each in paper.unmarked}
         if waiting:
             what = f"Written answers that are not marked: {len(waiting):,}."
             todos.append(Todo(what, "Run `orbitlab mark` on this folder.", sheet=slot))
@@ -184,8 +182,6 @@ def _in_the_code(paper: Paper) -> list[str]:
 
 
 def _in_the_writing(paper: Paper) -> list[str]:
-    if not paper.attempted or not paper.unmarked:
-        return []
-    if not all(attempt.writing(question) for question, attempt in paper.unmarked):
+    if paper.attempted and paper.has_a_blank:
         return ["No written answer was found."]
-    return [IN_CODE] if IN_CODE in paper.notes else []
+    return [IN_CODE] if paper.attempted and paper.unmarked and IN_CODE in paper.notes else []

@@ -132,7 +132,16 @@ class Paper:
 
     @cached_property
     def unmarked(self) -> list[tuple[str, Attempt]]:
-        """Each written answer that could still change the total, with its question."""
+        """Each written answer that waits for a mark, with its question. A blank waits for none, and earns nothing."""
+        return [(question, attempt) for question, attempt in self._without_points if attempt.writing(question)]
+
+    @property
+    def has_a_blank(self) -> bool:
+        """That has been given no points."""
+        return len(self.unmarked) < len(self._without_points)
+
+    @cached_property
+    def _without_points(self) -> list[tuple[str, Attempt]]:
         if self.override is not None:
             return []
         answers = [(question, attempt) for question in self.questions for attempt in self.answers(question)]

@@ -78,7 +78,7 @@ class Student:
         """What could still change the total."""
         papers = [entry.paper for entry in self.entries if entry.paper and entry.standing != NOT_SET]
         counts = {
-            "not marked": sum(any(each.writing(part) for part, each in paper.unmarked) for paper in papers),
+            "not marked": sum(bool(paper.unmarked) for paper in papers),
             "quiz not marked": sum(entry.points is None for entry in self.quizzes),
             "changed since marking": sum(paper.has_changed for paper in papers),
             UNREADABLE: sum(paper.total is None for paper in self.papers),

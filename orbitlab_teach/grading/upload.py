@@ -100,8 +100,7 @@ class Filling:
             raise LeftAsItWas("the work could not be graded", "Give an override, and fill the gradebook again.")
         if (paper.override or 0) > BONUS * (most := paper.max_total or self.whole[slot]):
             raise LeftAsItWas(f"the override is out of {most:g} points", "Correct it in marks.csv.")
-        waiting = [question for question, attempt in paper.unmarked if counts or attempt.writing(question)]
-        if waiting and slot in self.being_marked:
+        if paper.unmarked and slot in self.being_marked:
             raise LeftAsItWas("the written answer is not marked yet", "Mark it, and fill the gradebook again.")
 
     def _grade(self, entry: Entry, counted: list[Paper]) -> float:

@@ -118,7 +118,8 @@ def piles_of(papers: list[Paper]) -> dict[str, Pile]:
     for sheet, own in sorted(grouped(papers, lambda paper: paper.sheet).items()):
         for part in dict.fromkeys(part for paper in own for part in paper.questions):
             items = [item for paper in own if part in paper.questions for item in answers_to(part, paper)]
-            piles.append(Pile(sheet, part, [item for item in items if _is_its_own(item.paper, item.attempt)]))
+            written = [item for item in items if item.attempt.writing(part)]
+            piles.append(Pile(sheet, part, [item for item in written if _is_its_own(item.paper, item.attempt)]))
         for part in dict.fromkeys(part for paper in own for each in paper.worked for part in each.verdict.points):
             piles.append(Pile(sheet, part, _by_diagnosis(part, own)))
     return {pile.key: pile for pile in piles if pile.items}

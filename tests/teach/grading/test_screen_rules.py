@@ -334,6 +334,24 @@ def test_looked_at_takes_a_student_off_the_reports_list_and_two_ticks_do_not_can
     assert "tick Looked at" not in (out / "report.html").read_text(encoding="utf-8")
 
 
+def test_a_blank_answer_waits_for_no_mark_anywhere_and_can_be_given_one(tmp_path):
+    out = hand_in(tmp_path / "out", work("ann"), work("bo", ""))
+    marker = Marker(out)
+    assert "1 of 1, with 0 marked" in marker.page()
+    assert "that are not marked: 1." in (out / "report.html").read_text(encoding="utf-8")
+    marker.enter("2")
+    assert [row["unfinished"] for row in table(out / "term.csv")] == ["", ""]
+    feedback = next(out.glob("feedback/bo-*")).read_text(encoding="utf-8")
+    assert "Written answer: 0 of 2" in feedback and "so far" not in feedback
+
+    rows = [f"{paper.student},{paper.best.submission.lms_id},A," for paper in marker.desk.term.papers]
+    (book := tmp_path / "book.csv").write_text("\n".join(["Student,ID,Section,Sheet 4 (7)", *rows]))
+    main(["grade", "--out", str(out), "--gradebook", str(book)])
+    assert [row["Sheet 4 (7)"] for row in table(out / "gradebook.csv")] == ["12", "10"]
+    marker.own("bo", "written", "1")
+    assert marker.totals() == {"ann": 12, "bo": 11}
+
+
 def test_a_report_comes_with_its_figures_and_its_truth(tmp_path):
     report = f"First.\n\n| a | b |\n|:--|:--|\n| 1 | 2 |\n\n![A sketch](figures/{picture_name(PICTURE)})"
     found = Result("right", "Yes.", student_id="a1")
