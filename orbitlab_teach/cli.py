@@ -40,7 +40,7 @@ def parser(subject: Subject, add_commands: Callable[[Any], None]) -> argparse.Ar
     top.add_argument("-V", "--version", action="version", version=f"{subject.package} {subject.version}")
     top.add_argument("--copy-only", action="store_true", help="make the copy, but do not open it")
     top.add_argument("--handout", type=Path, metavar="FILE", help="an instructor's course, or a newer edition of it")
-    top.add_argument("--restore", type=Path, metavar="FILE", help="put back the work in a zip that hand_in() made")
+    top.add_argument("--restore", type=Path, metavar="FILE", help="put back the work in a backup or a handin.zip")
     commands = top.add_subparsers(dest="command")
     add_commands(commands)
     check = commands.add_parser("check", help="score your own sheet from a clean start, before handing it in")

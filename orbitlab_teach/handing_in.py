@@ -1,6 +1,7 @@
 """hand_in(): one zip of a student's saved sheets, which grading/hand_ins.py reads.
 
-In the browser it is also their only backup, so there it holds the rest of their work too, for restoring.py.
+In the browser, which may clear its files, it holds the rest of their work too, for restoring.py.
+A backup is the same with the logbook, which is private and so is never in a zip for handing in.
 """
 
 import json
@@ -31,8 +32,9 @@ from .grading import manifest
 from .grading.intake import MAX_FILE, TOO_LARGE
 from .grading.reading import Notebook, Unreadable, read, recognize
 from .html import render
-from .places import PageId, course_folder, in_brief
+from .places import LOGBOOK, PageId, course_folder, in_brief
 
+BACKUP = "orbitlab-backup.zip"
 SAVE = "Save with Ctrl+S, or Cmd+S on a Mac, and run hand_in again."
 ASKS = re.compile(r"\b(predict|sketch)\(")
 CHORE = re.compile(r"^(from \w+ import hand_in\b.*|import \w+|(\w+\.)?hand_in\(.*|%run -m \w+ check .*)$", re.M)
@@ -83,7 +85,7 @@ class Receipt:
     @property
     def advice(self) -> str:
         if browser.IN_BROWSER:
-            return "Nothing has been sent, so hand in that file yourself. Keep it too, to restore your work from."
+            return "Nothing has been sent, so hand in that file yourself."
         if not self.link:
             return "Colab keeps each notebook apart, so only this one is in it. Hand in the file that is downloaded."
         return f"Nothing has been sent, so hand in this file yourself. Changed anything since those times? {SAVE}"
@@ -102,13 +104,24 @@ class Receipt:
 
 def hand_in(subject: Subject, named: Sequence[str | int]) -> Receipt:
     """With no sheet named, the zip is for the one that was saved last."""
+    return _make_zip(subject, named, manifest.ZIP, private={})
+
+
+def back_up(subject: Subject) -> Receipt:
+    """For a student in the browser to keep."""
+    top = course_folder(Path.cwd())
+    private = {LOGBOOK: (top / LOGBOOK).read_bytes()} if top and (top / LOGBOOK).is_file() else {}
+    return _make_zip(subject, (), BACKUP, private)
+
+
+def _make_zip(subject: Subject, named: Sequence[str | int], zip_name: str, private: dict[str, bytes]) -> Receipt:
     here = Path.cwd()
     top, on_colab = course_folder(here), colab_notebook()
     if on_colab:
         work, left_out = _open_notebook(subject, on_colab)
     else:
         work, left_out = _saved_work(subject, _notebooks_in(top) if top else sorted(here.glob("*.ipynb")), top or here)
-    rest = _rest_of(top, work) if top and browser.IN_BROWSER else {}
+    rest = _rest_of(top, work) | private if top and browser.IN_BROWSER else {}
     if not work and not rest:
         where = "your copy of the course" if top else f"this folder, {here}"
         raise ValueError(" ".join([f"No zip was made, since no sheet in {where} has any saved work.", *left_out, SAVE]))
@@ -119,7 +132,7 @@ def hand_in(subject: Subject, named: Sequence[str | int]) -> Receipt:
     listed = manifest.as_json({each.path: each.sheets for each in work}, sheets, bool(named), first_tries)
     files = {manifest.FILE: listed.encode()} | {each.path: each.content for each in work}
     files |= {f"{manifest.REST}/{name}": content for name, content in rest.items()}
-    path, link = _deliver(_zipped(files), (top or here) / manifest.ZIP, bool(on_colab))
+    path, link = _deliver(_zipped(files), (top or here) / zip_name, bool(on_colab))
     return Receipt(path, sheets, work, first_tries, left_out, link, list(rest))
 
 
@@ -148,7 +161,7 @@ def _rest_of(top: Path, work: list[Work]) -> dict[str, bytes]:
     rest, sheets = {}, [each.path for each in work]
     for path in sorted(top.rglob("*")):
         name = path.relative_to(top).as_posix()
-        is_a_backup = path.match("handin*.zip")
+        is_a_backup = path.match("handin*.zip") or path.match(BACKUP.replace(".", "*."))
         if name in sheets or is_a_backup or _is_hidden(path, top) or path.is_dir() or browser.is_only_on_the_site(path):
             continue
         rest[name] = path.read_bytes()

@@ -1,4 +1,4 @@
-"""Puts the work in a zip from hand_in() back into a copy of the course. It replaces nothing that has been worked in."""
+"""Puts the work in a backup or a handin.zip back into a copy of the course. It replaces no other work."""
 
 import json
 import zipfile
@@ -11,11 +11,12 @@ from pathlib import Path
 from _orbitlab_base.browser import is_only_on_the_site
 from _orbitlab_base.files import write_whole
 
+from .checks import logbook
 from .course_files import is_portable
 from .editions import text_digest
 from .grading import manifest
 from .grading.intake import ONE_STUDENT, TooLarge
-from .places import in_brief
+from .places import LOGBOOK, in_brief
 from .working_copy import is_untouched
 
 MOST_BYTES, MOST_FILES = ONE_STUDENT
@@ -23,14 +24,17 @@ MOST_BYTES, MOST_FILES = ONE_STUDENT
 
 def restore(source: Path, copy: Path) -> list[str]:
     """Say what was done. The zip may have been unzipped, as some browsers do unasked."""
-    remarks, restored = [], []
-    for name, content in _read(source).items():
+    files, remarks, restored = _read(source), [], []
+    entries = files.pop(LOGBOOK, b"")
+    for name, content in files.items():
         if path := _place_for(content, copy / name):
             path.parent.mkdir(parents=True, exist_ok=True)
             write_whole(path, content)
             restored.append(path.relative_to(copy).as_posix())
             if path != copy / name:
                 remarks.append(f"You have other work in {name}, so that is kept. The zip's is {path.name}.")
+    if logbook.merge(entries, copy):
+        restored.append("your picks and sketches")
     return [f"Restored {in_brief(restored)}." if restored else "All of that work is here already.", *remarks]
 
 
@@ -38,13 +42,14 @@ def _read(source: Path) -> dict[str, bytes]:
     """All of it, by its path in a copy, so that any damage is found before anything is written."""
     if not source.exists():
         raise FileNotFoundError(f'There is no "{source}" here. Move it into this folder, or give its path in quotes.')
-    not_ours = f'"{source.name}" is not a handin.zip from this course, or is damaged. Nothing was changed.'
+    not_ours = f'"{source.name}" is not a handin.zip or a backup from this course, or is damaged. Nothing was changed.'
     try:
         top = source if source.is_dir() else _opened(source)
         if not (top / manifest.FILE).is_file():
             raise zipfile.BadZipFile
         files = {name.removeprefix(f"{manifest.REST}/"): file for name, file in _files_in(top)}
-        return {name: file.read_bytes() for name, file in files.items() if is_portable(name) and name != manifest.FILE}
+        del files[manifest.FILE]
+        return {name: file.read_bytes() for name, file in files.items() if is_portable(name) or name == LOGBOOK}
     except (PermissionError, TooLarge):
         raise
     except Exception:  # zipfile and each of its decompressors have errors of their own

@@ -5,12 +5,15 @@ The file has a line of JSON for each, and is only added to, so several notebooks
 
 import ast
 import json
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
+
+from _orbitlab_base.files import write_whole
 
 from ..ipython_cells import parse
 from ..places import LOGBOOK, course_folder
@@ -100,6 +103,23 @@ def versions_of(name: str, cells: Iterable[str]) -> list[str]:
             with suppress(SyntaxError, ValueError):
                 statements += [statement for statement in parse(cell) if name in bound_by(statement)]
     return [sha256(ast.unparse(statement).encode(errors="replace")).hexdigest()[:16] for statement in statements]
+
+
+def merge(backup: bytes, top: Path) -> bool:
+    """Add a backup's entries to the logbook of the copy at `top`, as older than its own. Returns whether any is new."""
+    path, restored = top / LOGBOOK, backup.splitlines()
+    own = path.read_bytes().splitlines() if path.is_file() else []
+    unmatched, only_here = Counter(restored), []
+    for line in own:
+        if unmatched[line]:
+            unmatched[line] -= 1
+        else:
+            only_here.append(line)
+    if not unmatched.total():
+        return False
+    top.mkdir(parents=True, exist_ok=True)
+    write_whole(path, b"\n".join([*restored, *only_here, b""]))
+    return True
 
 
 def _add(entry: dict[str, Any]) -> None:

@@ -80,7 +80,14 @@ def _update(subject: Subject) -> list[str]:
     return remarks
 
 
-def _download(subject: Subject) -> list[str]:
+def _back_up(subject: Subject) -> list[str]:
+    from ..handing_in import back_up
+
+    receipt = back_up(subject)
+    return [f"{receipt.made} {receipt.path}. Keep it for yourself: it has your picks and sketches.", *receipt.left_out]
+
+
+def _hand_in(subject: Subject) -> list[str]:
     from ..handing_in import hand_in
 
     receipt = hand_in(subject, ())
@@ -99,6 +106,7 @@ ERRANDS: dict[str, Callable[..., list[str]]] = {
     "warm up": _warm_up,
     "send bytecode": _send_bytecode,
     "update": _update,
-    "download": _download,
+    "back up": _back_up,
+    "hand in": _hand_in,
     "restore": _restore,
 }

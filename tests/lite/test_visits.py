@@ -79,6 +79,27 @@ def test_work_outlasts_the_browser_and_can_be_graded_and_restored(server, tmp_pa
         assert progress(browser, server) == done
 
 
+def test_a_pick_is_in_the_backup_and_not_in_the_zip_to_hand_in(server, tmp_path):
+    def prediction_in(lesson):
+        lesson.enter("from orbitlab import Body")
+        return lesson.enter('predict("star below")').get_by_role("radio").nth(1)
+
+    with browsing(tmp_path / "one device") as browser:
+        lesson = visit(browser, server, LESSON)
+        prediction_in(lesson).click(**WAIT)
+        lesson.enter("def gravity_strength", STRENGTH)
+        for button in ("Zip to hand in", "Download my work"):
+            with lesson.page.expect_download(**WAIT) as download:
+                lesson.page.get_by_role("button", name=button).click()
+            download.value.save_as(tmp_path / download.value.suggested_filename)
+    assert sorted(zipfile.ZipFile(tmp_path / "handin.zip").namelist()) == [f".rest/{LESSON}", "handin.json"]
+    with browsing(tmp_path / "another") as browser:
+        lesson = visit(browser, server, LESSON)
+        lesson.page.locator("#course-bar input").set_input_files(tmp_path / "orbitlab-backup.zip")
+        expect(lesson.bar).to_contain_text("your picks and sketches", **WAIT)
+        expect(prediction_in(lesson)).to_be_checked(**WAIT)
+
+
 def test_an_endless_loop_can_be_stopped_and_costs_no_code(browser, server):
     sheet = visit(browser, server, SHEET)
     sheet.enter("from math import")

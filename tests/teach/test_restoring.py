@@ -3,7 +3,9 @@ import zipfile
 
 import pytest
 
+from orbitlab_teach.checks import logbook
 from orbitlab_teach.editions import text_digest
+from orbitlab_teach.places import LOGBOOK
 from orbitlab_teach.restoring import restore
 
 from .grading.handins import lay_out, zipped
@@ -43,6 +45,19 @@ def test_other_work_is_kept_and_restoring_twice_adds_nothing(tmp_path, zip_):
     assert restore(zip_, copy) == ["All of that work is here already."]
     beside = {"exercises/01_a_restored.ipynb": notebook("mine"), "notebooks/é_restored.csv": "1,2"}
     assert files_in(copy) == before | beside
+
+
+def test_a_backups_picks_and_sketches_come_back_and_replace_no_later_pick(tmp_path):
+    def lines(*picks):
+        return "".join(json.dumps({"kind": "pick", "name": name, "choice": choice}) + "\n" for name, choice in picks)
+
+    sketch = json.dumps({"kind": "sketch", "name": "puck", "drawing": "1.0,2.0 3.0,4.0"})
+    backup = {"handin.json": "{}", f".rest/{LOGBOOK}": lines("aX", "aY", "bX") + sketch}
+    lay_out(tmp_path, {"backup.zip": zipped(backup)})
+    copy = lay_out(tmp_path / "copy", {"notebooks/a.txt": "", LOGBOOK: lines("aX", "aY", "aX")})
+    assert restore(tmp_path / "backup.zip", copy) == ["Restored your picks and sketches."]
+    assert restore(tmp_path / "backup.zip", copy) == ["All of that work is here already."]
+    assert logbook.picks(copy) == {"a": "X", "b": "X"} and logbook.first_sketches(copy) == {"puck": "1.0,2.0 3.0,4.0"}
 
 
 def test_nothing_is_written_outside_the_copy(tmp_path):

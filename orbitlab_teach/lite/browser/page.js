@@ -10,6 +10,7 @@ import { BYTECODE, SITE, fetchAll, open } from "./store.js";
 const EDITION = `${SITE}edition`;
 const NO_FILES = "The course cannot run here. It needs an https address, and in some browsers a window that is not private.";
 const NO_PYTHON = "Python could not be started. Check your connection, and reload the page. Your work is saved.";
+const GATHERING = "Gathering your work, once Python is free…";
 const isNotebook = document.body.dataset.notebook === "notebooks";
 const pythonFails = new Promise((_, reject) => (new BroadcastChannel(SITE).onmessage = reject));
 
@@ -45,14 +46,15 @@ async function askWithNotebookLocked(panel, ...rest) {
 }
 
 function offerButtons(panel, saver) {
-  const [download, restore, file] = bar.querySelectorAll("#course-download, #course-restore, input");
-  download.onclick = () => ask(panel, saver, "Gathering your work, once Python is free…", "download");
+  const [backUp, handIn, restore, file] = bar.querySelectorAll(".course-actions button, input");
+  backUp.onclick = () => ask(panel, saver, GATHERING, "back up");
+  handIn.onclick = () => ask(panel, saver, GATHERING, "hand in");
   restore.onclick = () => file.click();
   file.onchange = async () => {
     await askWithNotebookLocked(panel, saver, "Restoring your work, once Python is free…", "restore", file.files[0]);
     file.value = "";
   };
-  download.hidden = restore.hidden = false;
+  backUp.hidden = handIn.hidden = restore.hidden = false;
 }
 
 // Once the first cells have had their turn.
