@@ -9,14 +9,12 @@ from typing import Any
 from jupyter_server.serverapp import ServerApp
 from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
 from jupyterlab.labapp import LabApp
-from jupytext import TextFileContentsManager
-from tornado.web import HTTPError
 
 from _orbitlab_base.shell import WIDGET
 
+from . import server_extension
 from .checks.predictions import show_picks
 from .checks.subject import Subject
-from .pasting import keep_pictures
 from .places import COMMAND, has_source
 from .working_copy import drop_widgets
 
@@ -29,20 +27,6 @@ class PromptConnection(ZMQChannelsWebsocketConnection):
     def connect(self) -> Any:
         self.websocket_handler.set_nodelay(True)
         return super().connect()
-
-
-class AuthorsFiles(TextFileContentsManager):
-    """Jupytext drops a notebook's attachments before any pre-save hook is called, so they are taken out here."""
-
-    def save(self, model: dict[str, Any], path: str = "") -> dict[str, Any]:
-        file = Path(self._get_os_path(path.strip("/")))
-        is_source = file.suffix == ".md" and file.parent.name == "course" and has_source(file.parents[1])
-        if is_source and model.get("type") == "notebook":
-            try:
-                keep_pictures(model.get("content", {}), file)
-            except (OSError, ValueError) as error:
-                raise HTTPError(500, "A pasted picture could not be kept, so nothing was saved. %s", error) from None
-        return super().save(model, path)
 
 
 def before_saving(
@@ -92,8 +76,8 @@ def edit(subject: Subject, root: Path, jupyter_options: list[str]) -> None:
 def serve(subject: Subject, copy: Path, opening: str, jupyter_options: list[str]) -> None:
     subprocess.Popen([sys.executable, "-c", subject.warm_up], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     options = [f"--ServerApp.root_dir={copy}", *options_for(subject), f"--LabApp.default_url=/lab/tree/{opening}"]
-    if has_source(copy):
-        options.append(f"--ServerApp.contents_manager_class={__name__}.AuthorsFiles")
+    if has_source(copy):  # in case the install's settings for Jupyter are missing, or are in another environment
+        options.append(f"--ServerApp.jpserver_extensions={server_extension.__name__}=True")
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in most containers
         options.append("--allow-root")
     LabApp.launch_instance(options + jupyter_options)
