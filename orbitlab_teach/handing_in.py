@@ -1,4 +1,4 @@
-"""hand_in(): one zip of a student's saved sheets, which grading/hand_ins.py reads.
+"""hand_in(): one zip of a student's sheets, which grading/hand_ins.py reads.
 
 In the browser, which may clear its files, it holds the rest of their work too, for restoring.py.
 A backup is the same with the logbook, which is private and so is never in a zip for handing in.
@@ -33,9 +33,11 @@ from .grading.intake import MAX_FILE, TOO_LARGE
 from .grading.reading import Notebook, Unreadable, read, recognize
 from .html import render
 from .places import LOGBOOK, PageId, course_folder, in_brief
+from .saving import save_open_notebooks
 
 BACKUP = "orbitlab-backup.zip"
 SAVE = "Save with Ctrl+S, or Cmd+S on a Mac, and run hand_in again."
+NOT_SAVED = f"This notebook could not be saved for you, so your latest changes may be left out. {SAVE}"
 ASKS = re.compile(r"\b(predict|sketch)\(")
 CHORE = re.compile(r"^(from \w+ import hand_in\b.*|import \w+|(\w+\.)?hand_in\(.*|%run -m \w+ check .*)$", re.M)
 
@@ -103,8 +105,10 @@ class Receipt:
 
 
 def hand_in(subject: Subject, named: Sequence[str | int]) -> Receipt:
-    """With no sheet named, the zip is for the one that was saved last."""
-    return _make_zip(subject, named, manifest.ZIP, private={})
+    """With no sheet named, the zip is for the one that was saved last, which is the one that this is run in."""
+    is_saved = save_open_notebooks()
+    receipt = _make_zip(subject, named, manifest.ZIP, private={})
+    return receipt if is_saved else replace(receipt, left_out=[*receipt.left_out, NOT_SAVED])
 
 
 def back_up(subject: Subject) -> Receipt:

@@ -54,6 +54,7 @@ def options_for(subject: Subject) -> list[str]:
     return [
         f"--ServerApp.kernel_websocket_connection_class={subject.package}.server.PromptConnection",
         f"--ContentsManager.pre_save_hook={subject.package}.server.before_saving",
+        "--LabApp.expose_app_in_browser=True",  # for saving.js
     ]
 
 

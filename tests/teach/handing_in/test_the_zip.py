@@ -8,6 +8,7 @@ from types import ModuleType, SimpleNamespace
 import pytest
 
 from orbitlab import hand_in
+from orbitlab_teach import saving
 from orbitlab_teach.checks.beliefs import NOTICE
 from orbitlab_teach.places import HANDOUT, KEY, LOGBOOK
 from tests.tools import Plan, build
@@ -54,6 +55,24 @@ def test_a_damaged_notebook_is_named_and_stops_no_other(off, tmp_path):
     receipt = copy.hand_in()
     assert "exercises/a&amp;b.ipynb is left out. It is a damaged notebook" in receipt._repr_html_()
     assert [each.path for each in receipt.work] == ["exercises/01_falling.ipynb"]
+
+
+@pytest.mark.parametrize("is_saved", [True, False])
+def test_the_notebook_is_saved_first_and_a_failure_to_save_is_told(off, tmp_path, monkeypatch, is_saved):
+    def run_in_the_page(output, **_):
+        if is_saved:
+            copy.add_cell(path, f"typed_just_now = {output!r}")
+        return SimpleNamespace(update=lambda *_, **__: None)
+
+    copy, path = off.copy(tmp_path), "exercises/01_falling.ipynb"
+    copy.work(1)
+    monkeypatch.setenv("JPY_SESSION_NAME", str(tmp_path / path))
+    monkeypatch.setattr(saving, "in_notebook", lambda: True)
+    monkeypatch.setattr(saving, "SAVE_SECONDS", 0)
+    monkeypatch.setattr("IPython.display.display", run_in_the_page)
+    receipt = copy.hand_in()
+    assert (b"typed_just_now" in contents(receipt.path.read_bytes())[path]) == is_saved
+    assert ("could not be saved" in repr(receipt)) != is_saved
 
 
 def test_by_default_no_pick_or_sketch_is_in_the_zip_by_any_route(off, tmp_path):
