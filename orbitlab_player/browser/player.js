@@ -41,7 +41,7 @@ function watchPage(view, signal) {
     });
   }
   listen(player, "input", ({ target }) => {
-    if (target.matches("input[type=text]")) view.tell({ typed: target.labels[0]?.textContent });
+    if (target.matches("input[type=text]")) view.tell({ typed: target.labels[0]?.textContent, text: target.value });
   });
   // A copy of a cell outlives its widget, and would be left blank. JupyterLab hides the widget's own element.
   const output = el.closest(".jp-OutputArea-child");
