@@ -114,6 +114,18 @@ def test_change_applies_a_typed_value_that_equals_the_old_text(notebook, screen)
 
 
 @pytest.mark.sweep
+@pytest.mark.parametrize(("button", "said"), [("Add", "Added Slowpoke."), ("Save", "Saved slow.csv.")])
+def test_a_button_takes_all_that_was_typed_while_the_kernel_was_busy(notebook, screen, button, said):
+    with notebook.kept_busy():
+        screen.type(name="Slowpoke", mass="125", x="345", file="slow.csv")
+        screen.cell.get_by_role("button", name=button, exact=True).click()
+    expect(screen.cell.locator(".widget-html").get_by_role("status")).to_have_text(said)
+    if button == "Add":
+        notebook.settle()
+        assert notebook.ask("box.system[2].mass, box.system[2].x, box.boxes.typed_in") == "(125.0, 345.0, set())"
+
+
+@pytest.mark.sweep
 def test_the_boxes_follow_a_pause_an_undo_and_a_load(notebook, screen):
     screen.choose("Body", "A")
     screen.type(file="boxes.csv")

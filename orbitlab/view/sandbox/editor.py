@@ -25,7 +25,7 @@ from ..controls import CHECKBOXES, ViewControls
 from ..drawing.panel import Panel
 from ..options import Options, framed, heaviest
 from .aiming import Aim, body_at, place_at
-from .boxes import FIELDS, NUMBERS, Boxes
+from .boxes import FIELDS, NUMBERS, Box, Boxes
 from .drafts import Drafts
 from .film import Instant, SandboxFilm
 from .opening import MAX_BODIES, SIZE, load_for_sandbox, opened, preset, saved_view
@@ -102,7 +102,7 @@ class Sandbox:
                 self.player.cell.call(self._act, action)
 
         self.boxes = Boxes()
-        self.file = widgets.Text("my_system.csv", description="file", layout={"width": "200px"})
+        self.file = Box("my_system.csv", description="file", layout={"width": "200px"})
         self.status = widgets.HTML()
         self.selection = widgets.Dropdown(description="Body")
         presets = [(name.replace("_", " "), name) for name in systems.__all__]
@@ -114,7 +114,7 @@ class Sandbox:
             "Undo": self._undo,
             "Show all": self._show_all,
             "Save": self._save,
-            "Load": lambda: self._open(load_for_sandbox(self.file.value.strip())),
+            "Load": lambda: self._open(load_for_sandbox(self.file.text)),
         }
         self.buttons = {label: widgets.Button(description=label) for label in actions}
         for label, action in actions.items():
@@ -137,6 +137,8 @@ class Sandbox:
 
     def _on_message(self, message: Message) -> None:
         self.film.shown = self.player.shown
+        if box := {**self.boxes, "file": self.file}.get(message.get("typed", "")):
+            box.hear(message["text"])
         if message.get("typed") in FIELDS:  # which counts even if the text has come out the same
             self.boxes.typed_in.add(message["typed"])
         if "pointer" in message:
@@ -214,7 +216,7 @@ class Sandbox:
         return f"{self.selection.value} is selected. Edit its boxes and press Change, or drag from it to aim it."
 
     def _new_body(self, system: System, **placed: float) -> Body:
-        name = self.boxes["name"].value.strip()
+        name = self.boxes["name"].text
         if not name or name in system:
             name = next(n for k in count(len(system) + 1) if (n := f"Body {k}") not in system)
         values = self.boxes.numbers(field for field in NUMBERS if field not in placed) | placed
@@ -245,7 +247,7 @@ class Sandbox:
         edited = [field for field in NUMBERS if field in self.boxes.typed_in]
         for field, value in self.boxes.numbers(edited).items():
             setattr(body, field, value)
-        body.name = self.boxes["name"].value.strip() or body.name
+        body.name = self.boxes["name"].text or body.name
         if not edited and body.name == self.selection.value:
             raise ValueError("Type a new value in a box first.")
         self._commit(as_system(system), replace(self.film.options, follow=body.name) if is_followed else None)
@@ -293,7 +295,7 @@ class Sandbox:
         return f"Opened {len(system):,} bodies. Undo brings back what was here."
 
     def _save(self) -> str:
-        name = self.file.value.strip()
+        name = self.file.text
         warning = f"{name} exists already. Press Save again to replace it, or type another name."
         if Path(name).is_file() and self.message != warning:  # which counts only while it is on show
             return warning

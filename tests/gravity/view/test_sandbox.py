@@ -64,6 +64,13 @@ def test_a_drag_aims_and_previews_the_path_that_is_then_flown(box):
     assert aim.preview[-1] == pytest.approx(complex(end.x, end.y))
 
 
+def test_add_takes_the_whole_text_of_a_box_whose_value_lags(box):
+    box.boxes["x"].value = "3"
+    tell(box, typed="x", text="345")
+    press(box, "Add")
+    assert box.system[2].x == 345
+
+
 def test_clicking_a_body_selects_it_and_only_typed_boxes_are_changed(box):
     drag(box, (400, 312))
     assert (box.selection.value, len(box.system)) == ("A", 2)
