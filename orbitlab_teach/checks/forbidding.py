@@ -6,6 +6,7 @@ calls that the answer makes, the names in each of its functions are looked up as
 
 import dis
 import gc
+from collections import ChainMap
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache, partial
 from inspect import getattr_static, unwrap
@@ -17,6 +18,7 @@ from _orbitlab_base.tracebacks import COURSE_CODE, is_theirs
 
 from .stand_in import FILE_PREFIX
 
+EVALUATED = "<string>"  # the file name of code that eval or exec has made
 MOST_HELD = 20  # a longer list or dict is taken for data, and is not searched for functions
 
 
@@ -45,6 +47,7 @@ class Lookout:
     def __init__(self, forbidden: Iterable[Callable[..., Any]], answer: Any) -> None:
         self.names = {identity(function): name_of(function) for function in forbidden}
         self.answer = getattr(answer, "__qualname__", "")
+        self.code = identity(answer)
         self.read: set[CodeType] = set()
 
     def sees(self, frame: Any, event: str, called: Any) -> tuple[str, FrameType, int] | None:
@@ -52,13 +55,22 @@ class Lookout:
         if event in ("call", "c_call"):
             name = self.names.get(frame.f_code if event == "call" else identity(called))
             caller = frame.f_back if event == "call" else frame
-            return (name, caller, caller.f_lineno) if name and self._is_the_answers(caller) else None
-        if event == "return" and frame.f_code not in self.read and self._is_the_answers(frame):
+            writer = self._writer_of(caller) if name else None
+            return (name, writer, writer.f_lineno) if name and writer else None
+        if event == "return" and frame.f_code not in self.read and (writer := self._writer_of(frame)):
             self.read.add(frame.f_code)
             for value, line in _mentioned(frame):
                 if name := self._name_in(value):
-                    return name, frame, line
+                    return name, writer, line if writer is frame else writer.f_lineno
         return None
+
+    def _writer_of(self, frame: FrameType) -> FrameType | None:
+        """The answer's frame that stands behind this one, if any. Code from a string belongs to whatever runs it."""
+        while frame.f_code.co_filename == EVALUATED and frame.f_back:
+            if frame.f_code is self.code:
+                return frame
+            frame = frame.f_back
+        return frame if self._is_the_answers(frame) else None
 
     def _is_the_answers(self, frame: FrameType) -> bool:
         if COURSE_CODE in frame.f_globals:  # an author's version is held to the rule, and their `use` is not
@@ -83,6 +95,8 @@ def _mentioned(frame: FrameType) -> Iterator[tuple[Any, int]]:
             value = step.argval
         elif step.opname == "LOAD_GLOBAL":
             value = frame.f_globals.get(step.argval, frame.f_builtins.get(step.argval))
+        elif step.opname == "LOAD_NAME":  # as in evaluated code
+            value = ChainMap(own, frame.f_globals, frame.f_builtins).get(step.argval)
         elif "LOAD_FAST" in step.opname or step.opname == "LOAD_DEREF":
             *others, name = step.argval if isinstance(step.argval, tuple) else [step.argval]  # 3.13 loads two at once
             yield from ((own.get(other), _line(step)) for other in others)

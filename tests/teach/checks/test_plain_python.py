@@ -152,6 +152,9 @@ FORBID = "forbid=[sorted, max, list.sort, str.join, reversed, math.hypot, np.mea
         ("", "np.hypot(3, 4)", "numpy.hypot"),
         ("", "statistics.median(ys)", "statistics.median"),
         ("", "yield sorted(xs)", "sorted"),
+        ("", "eval('sorted(xs)')", "sorted"),
+        ("", "exec('list(map(sorted, [xs]))', {'xs': xs})", "sorted"),
+        ("tidy = eval('lambda xs: reversed(xs)')", "tidy(xs)", "reversed"),
     ],
 )
 def test_a_forbidden_function_is_named_at_its_line_however_it_is_reached(above, line, name):
@@ -166,6 +169,8 @@ def test_a_forbidden_function_is_named_at_its_line_however_it_is_reached(above, 
         ("", "max = 0; max += 1"),
         ("def sorted(xs): return xs", "sorted(xs)"),
         ("", "np.array(xs).sort()"),
+        ("", "eval('statistics.median_low(ys)')"),
+        ("from collections import namedtuple", "namedtuple('Pair', 'x y')(1, 2)"),
         ("g = stand_in('g', 'def g(xs): return sorted(xs)', {}, None)", "g(xs)"),
     ],
 )
