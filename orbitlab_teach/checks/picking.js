@@ -6,10 +6,22 @@ const OPTION = ".orbitlab-predict input";
 function initialize({ model }) {
   const report = ({ target }) => {
     try {
-      if (target.matches(OPTION)) model.send({ name: target.form.dataset.name, choice: target.value });
+      if (target.matches(`${OPTION}:checked`)) model.send({ name: target.form.dataset.name, choice: target.value });
     } catch {
       // Its kernel has gone, and the next one will catch up.
     }
+  };
+
+  // An arrow key checks each option that it passes. The pick is the one at which the student stops.
+  let isPassing = false;
+  const listeners = {
+    keydown(event) {
+      isPassing = event.key?.startsWith("Arrow");
+      if (!isPassing) report(event);
+    },
+    keyup: () => (isPassing = false),
+    change: (event) => isPassing || report(event),
+    focusout: (event) => isPassing || report(event),
   };
 
   function catchUp() {
@@ -30,8 +42,10 @@ function initialize({ model }) {
 
   catchUp();
   model.on("change:picks", catchUp);
-  document.addEventListener("change", report);
-  return () => document.removeEventListener("change", report);
+  const closing = new AbortController();
+  const options = { capture: true, signal: closing.signal };
+  for (const [type, listener] of Object.entries(listeners)) document.addEventListener(type, listener, options);
+  return () => closing.abort();
 }
 
 export default { initialize };

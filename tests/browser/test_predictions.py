@@ -1,7 +1,11 @@
 """A pick stays where it was made."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
+
+from orbitlab_teach.places import LOGBOOK
 
 from .lab import eventually
 
@@ -61,6 +65,22 @@ def test_a_pick_outlasts_a_second_run_a_reload_and_its_kernel(notebook):
     notebook.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
     save_and_reload()
     expect_pick(notebook, CHOICE)
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("leaving", ["Tab", "Shift+Enter", "click"])
+def test_an_option_that_the_arrow_keys_pass_over_is_no_pick(notebook, leaving):
+    options = notebook.run(0).get_by_role("radio")
+    options.first.click()
+    notebook.settle()
+    logbook = notebook.lab.root / LOGBOOK
+    before = len(logbook.read_bytes().splitlines())
+    for _ in range(3):
+        notebook.page.keyboard.press("ArrowDown")
+    notebook.cell(1).click() if leaving == "click" else notebook.page.keyboard.press(leaving)
+    notebook.settle()
+    noted = [json.loads(line)["choice"] for line in logbook.read_bytes().splitlines()[before:]]
+    assert noted == [options.nth(3).get_attribute("value")]
 
 
 def test_a_pick_that_no_kernel_heard_is_not_undone_by_running_its_cell(notebook):
