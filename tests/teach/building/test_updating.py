@@ -152,6 +152,19 @@ def test_an_update_can_be_shown_undone_and_taken_again(conflicts, ours, mine, ca
 
 
 @pytest.mark.sweep
+def test_undoing_an_update_loses_no_later_edit(ours, mine):
+    correct(ours, "rising.md", "How high?", "Ours?")
+    run(PULL, UPDATE)
+    change(mine, "coasting.md", "How", "Just how")
+    run(UNDO)
+    assert "Just how" in text(mine, "coasting.md") and "Ours?" not in text(mine, "rising.md")
+    run(UPDATE)
+    change(mine, "rising.md", "Ours?", "Mine?")
+    pytest.raises(subprocess.CalledProcessError, run, UNDO)
+    assert "Mine?" in text(mine, "rising.md")
+
+
+@pytest.mark.sweep
 def test_a_course_with_no_note_of_its_origin_misses_no_correction_and_repeats_none(ours, mine):
     (mine / "course/.copied-from").unlink()
     lay_out(mine, {"course/welcome.md": "# My own welcome\n"})
