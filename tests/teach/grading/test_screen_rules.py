@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import zlib
+from copy import copy
 from io import BytesIO
 from pathlib import Path
 from unittest.mock import patch
@@ -67,7 +68,7 @@ class Marker:
 
     def __init__(self, out, share=(1, 1)):
         self.desk = Desk(ResultsFolder(Path(out), built_in()), share)
-        self.screen = Screen(self.desk)
+        self.screen, self.last_save = Screen(self.desk), ""
         self.go(self.screen.start())
 
     def go(self, place):
@@ -89,18 +90,20 @@ class Marker:
         return self.go(Place(student=alias(self.student.person)))
 
     def enter(self, points, comment=""):
-        place, said = self.screen.save(self.place, [Typed(self.item.key, self.state, points, comment)], True)
-        self.go(place)
-        return said
+        boxes = [Typed(self.item.key, self.state, points, comment)]
+        return self.follow(self.screen.save(self.place, boxes, True, self.last_save))
+
+    def follow(self, reply):
+        self.last_save, self.unsaved = reply.last_save, [(box.points, box.comment) for box in reply.unsaved]
+        self.go(reply.place)
+        return reply.said
 
     def own(self, name, part, points, comment=""):
         item = next(each for each in items_of(self.to_student(name).student.papers[0]) if each.part == part)
-        self.screen.save(self.place, [Typed(item.key, item.state, points, comment)], False)
+        self.follow(self.screen.save(self.place, [Typed(item.key, item.state, points, comment)], False, self.last_save))
 
     def undo(self):
-        place, said = self.screen.undo()
-        self.go(place)
-        return said
+        return self.follow(self.screen.undo(self.last_save))
 
     def page(self, names=False):
         return Pages(self.screen, "token").page(self.place, names)
@@ -169,6 +172,28 @@ def test_undo_goes_back_through_each_mark_and_returns_to_it(out):
         marker.undo()
         assert marker.item.paper.student == name
         assert saved(out) == {each: (points, f"Gave {points}.") for each, points in left.items()}
+
+
+@pytest.mark.parametrize("pile", [WRITTEN, DIRECTION])
+def test_undo_gives_a_comment_back_unless_an_earlier_one_returns(out, pile):
+    marker = Marker(out)
+    for points, comment in [("1", ""), ("2", "Long."), ("0", "A slip.")]:
+        marker.go(Place(pile, marker.desk.piles[pile].items[0].key)).enter(points, comment)
+    marker.undo()
+    assert marker.unsaved == [] and marker.item.mark == (2, "Long.")
+    marker.undo()
+    assert marker.unsaved == [("1", "Long.")] and marker.item.mark == (1, "")
+
+
+def test_undo_takes_back_no_mark_from_another_tab(out):
+    tab = Marker(out)
+    other = copy(tab)
+    tab.to("annson").enter("1")
+    other.to("boson").enter("2")
+    tab.undo()
+    with pytest.raises(ValueError, match="no mark to take back"):
+        tab.undo()
+    assert saved(out) == {"boson": ("2", "")}
 
 
 def test_one_marker_never_overwrites_or_undoes_another_unawares(out):
@@ -307,6 +332,24 @@ def test_looked_at_takes_a_student_off_the_reports_list_and_two_ticks_do_not_can
         assert "⚑" not in marker.page()
     marker.screen.update()
     assert "tick Looked at" not in (out / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_blank_answer_waits_for_no_mark_anywhere_and_can_be_given_one(tmp_path):
+    out = hand_in(tmp_path / "out", work("ann"), work("bo", ""))
+    marker = Marker(out)
+    assert "1 of 1, with 0 marked" in marker.page()
+    assert "that are not marked: 1." in (out / "report.html").read_text(encoding="utf-8")
+    marker.enter("2")
+    assert [row["unfinished"] for row in table(out / "term.csv")] == ["", ""]
+    feedback = next(out.glob("feedback/bo-*")).read_text(encoding="utf-8")
+    assert "Written answer: 0 of 2" in feedback and "so far" not in feedback
+
+    rows = [f"{paper.student},{paper.best.submission.lms_id},A," for paper in marker.desk.term.papers]
+    (book := tmp_path / "book.csv").write_text("\n".join(["Student,ID,Section,Sheet 4 (7)", *rows]))
+    main(["grade", "--out", str(out), "--gradebook", str(book)])
+    assert [row["Sheet 4 (7)"] for row in table(out / "gradebook.csv")] == ["12", "10"]
+    marker.own("bo", "written", "1")
+    assert marker.totals() == {"ann": 12, "bo": 11}
 
 
 def test_a_report_comes_with_its_figures_and_its_truth(tmp_path):
