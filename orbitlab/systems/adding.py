@@ -1,18 +1,20 @@
 """Puts a body from Horizons into the flat solar system."""
 
+import datetime as dt
 from math import cbrt, hypot
 
 from ..body import Body
 from ..system import System
 from .flattening import flatten
 from .horizons import Ephemeris
+from .wobble import earths_wobble
 
 BARYCENTER = "Solar System"
 
 
-def add_target(system: System, table: Ephemeris, state: list[float]) -> None:
-    """Put the table's body in the system at `state`. One that is there already is moved, and a new one has no mass."""
-    sun = system["Sun"]
+def add_target(system: System, table: Ephemeris, day: dt.datetime) -> None:
+    """Put the table's body in a system of that day. One that is there already is moved, and a new one has no mass."""
+    sun, state = system["Sun"], table.states[day]
     if table.target in ("Sun", BARYCENTER):
         raise ValueError("the target is the Sun, which is there already. Choose a body that goes around it.")
     center = system[table.center] if table.center in system else Body(BARYCENTER, 0)
@@ -28,7 +30,8 @@ def add_target(system: System, table: Ephemeris, state: list[float]) -> None:
         raise ValueError(f"the table is measured from {table.center}. Set its coordinate center to the Sun, or @10.")
 
     shift = center.x - host.x, center.y - host.y, 0, center.vx - host.vx, center.vy - host.vy, 0
-    x, y, vx, vy = flatten(*(part + more for part, more in zip(state, shift, strict=True)))
+    wobble = earths_wobble(day) if table.is_geocentric and host is sun else [0.0] * 6
+    x, y, vx, vy = flatten(*map(sum, zip(state, shift, wobble, strict=True)))
     motion = host.x + x, host.y + y, host.vx + vx, host.vy + vy
     if table.target in system:
         body = system[table.target]

@@ -23,6 +23,7 @@ class Ephemeris:
     target: str
     center: str
     is_a_moon: bool
+    is_geocentric: bool  # is the center Earth itself, and not its barycenter with the Moon?
     states: dict[dt.datetime, list[float]]  # x, y, z, vx, vy and vz from the center, in course units, by the ecliptic
 
 
@@ -53,7 +54,7 @@ def read(text: str) -> Ephemeris:
         raise ValueError(f"the units are {units}, and not one of {', '.join(UNITS)}.")
     tilt = _tilt(header, after)
     states = {when: _in_course_units(state, *UNITS[units], tilt=tilt) for when, state in rows.items()}
-    return Ephemeris(_name(target), _name(center), bool(MOON_ID.search(target)), states)
+    return Ephemeris(_name(target), _name(center), bool(MOON_ID.search(target)), center.endswith("(399)"), states)
 
 
 def _setting(header: str, label: str, default: str | None = None) -> str:

@@ -59,7 +59,7 @@ def solar_system(date: str | dt.date | None = None, add: Sequence[str | Path] = 
     for day, path, table in sorted(arrivals, key=lambda arrival: -abs(arrival[0] - when)):
         with naming(path):
             system, now = _simulated(system, now, _checked_date(day)), day
-            add_target(system, table, table.states[day])
+            add_target(system, table, day)
     system = _simulated(system, now, when)
     system.view = {
         "duration": 12 * YEAR,

@@ -6,7 +6,7 @@ from math import cos, hypot, radians, sin, sqrt
 import pytest
 
 from orbitlab import load, measure, systems
-from orbitlab.units import AU, DAY, KM
+from orbitlab.units import AU, DAY, KM, KM_PER_S
 
 STARS = "*" * 79
 K = 0.01720209895  # Gauss's constant: the circular speed at 1 AU, in AU a day
@@ -92,6 +92,25 @@ def test_a_planet_takes_the_place_of_ours_and_a_moon_goes_around_its_planet(tmp_
     sky = load(saved(tmp_path, io))
     assert hypot(sky["Io"].x - sky["Jupiter"].x, sky["Io"].y - sky["Jupiter"].y) == pytest.approx(hypot(3e5, 3e5) * KM)
     assert measure.orbit(sky, "Io", around="Jupiter").period / DAY == pytest.approx(1.78, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("day", "earth"),
+    [  # Earth itself from the Sun, in km and km/s: JPL DE440 (Park et al. 2021)
+        ("2451545.0", [-26499034.0, 144697297.0, -611.0, -29.79426, -5.46929, 0.00018]),
+        ("2451910.25", [-26489423.0, 144697878.0, 34.0, -29.79007, -5.48556, 0.00053]),
+    ],
+)
+def test_a_table_from_earths_center_gives_the_orbit_that_one_from_the_sun_does(day, earth, tmp_path):
+    rock = [2e8, 1e7, 3e7, -2, 25, 4]
+    seen = [part - earths for part, earths in zip(rock, earth, strict=True)]
+    tables = (
+        table(rock, day=day, Output_units="KM-S"),
+        table(seen, day=day, Output_units="KM-S", Center_body_name="Earth (399)"),
+    )
+    true, found = (load(saved(tmp_path, each))["433 Eros"] for each in tables)
+    assert hypot(found.x - true.x, found.y - true.y) < 300 * KM  # of 4,700
+    assert hypot(found.vx - true.vx, found.vy - true.vy) < 0.0005 * KM_PER_S  # of 0.012
 
 
 def test_tables_of_different_dates_are_brought_to_one(tmp_path):
