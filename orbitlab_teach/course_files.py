@@ -1,6 +1,7 @@
 """An author's pictures and data, which every notebook finds in a folder named files beside it."""
 
 import re
+from collections.abc import Iterator
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
@@ -40,5 +41,10 @@ def put_files(folder: Path, files: dict[str, bytes], earlier: dict[str, str] | N
 
 
 def _unused_name(path: Path) -> Path:
-    names = (path.with_stem(f"{path.stem}_yours{k if k > 1 else ''}") for k in count(1))
-    return next(name for name in names if not name.exists())
+    return next(name for name in names_beside(path, "_yours") if not name.exists())
+
+
+def names_beside(path: Path, ending: str) -> Iterator[Path]:
+    """Such as notes_new.txt, notes_new2.txt and so on, without end."""
+    for k in count(1):
+        yield path.with_stem(f"{path.stem}{ending}{k if k > 1 else ''}")

@@ -38,7 +38,6 @@ from .saving import save_open_notebooks
 BACKUP = "orbitlab-backup.zip"
 SAVE = "Save with Ctrl+S, or Cmd+S on a Mac, and run hand_in again."
 NOT_SAVED = f"This notebook could not be saved for you, so your latest changes may be left out. {SAVE}"
-ASKS = re.compile(r"\b(predict|sketch)\(")
 CHORE = re.compile(r"^(from \w+ import hand_in\b.*|import \w+|(\w+\.)?hand_in\(.*|%run -m \w+ check .*)$", re.M)
 
 
@@ -267,6 +266,6 @@ def _as_handed_in(stored: dict[str, Any]) -> bytes:
     stored.get("metadata", {}).pop("widgets", None)
     for cell in stored["cells"]:
         asks = any(PREDICTION in output.get("metadata", {}) for output in cell.get("outputs", []))
-        if cell.get("outputs") and (asks or ASKS.search("".join(cell["source"]))):
+        if cell.get("outputs") and (asks or beliefs.ASKS.search("".join(cell["source"]))):
             cell["outputs"] = []
     return json.dumps(stored).encode()

@@ -5,14 +5,14 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib.resources.abc import Traversable
-from itertools import count
+from itertools import chain
 from pathlib import Path
 
 from _orbitlab_base.browser import is_only_on_the_site
 from _orbitlab_base.files import write_whole
 
 from .checks import logbook
-from .course_files import is_portable
+from .course_files import is_portable, names_beside
 from .editions import text_digest
 from .grading import manifest
 from .grading.intake import ONE_STUDENT, TooLarge
@@ -74,8 +74,7 @@ def _files_in(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, Trav
 
 def _place_for(content: bytes, usual: Path) -> Path | None:
     """Where a file should go, or None if it is here already."""
-    for k in count():
-        path = usual.with_stem(f"{usual.stem}_restored{k if k > 1 else ''}") if k else usual
+    for path in chain([usual], names_beside(usual, "_restored")):
         if not path.exists():
             return path
         if path.is_file():

@@ -6,7 +6,7 @@ import zipfile
 from contextlib import suppress
 from importlib.resources.abc import Traversable
 from io import BytesIO
-from itertools import count
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from _orbitlab_base.files import write_whole
 from _orbitlab_base.shell import WIDGET
 
 from .checks.key import Key
-from .course_files import FILES, put_files
+from .course_files import FILES, names_beside, put_files
 from .editions import edition, is_as_built, text_digest
 from .places import CHECKS, STUDENT_FOLDERS, PageId, exam_folder, has_source
 from .unpacking import course_in, read_files, read_notebook, reporting_damage, without_outputs
@@ -168,8 +168,7 @@ def _renamed(text: str, name: str, new_name: str) -> str:
 
 def _place_for(new: dict[str, Any], usual: Path) -> Path | None:
     """Where a notebook should go, or None if the student has this edition already."""
-    for k in count():
-        path = usual.with_stem(f"{usual.stem}_new{k if k > 1 else ''}") if k else usual
+    for path in chain([usual], names_beside(usual, "_new")):
         if not path.exists():
             return path
         with suppress(ValueError, LookupError, TypeError, AttributeError):  # a damaged one is kept, like any work

@@ -9,6 +9,7 @@ import nbformat
 from markdown_it import MarkdownIt
 from nbformat import NotebookNode
 
+from ..checks.beliefs import ASKS
 from ..editions import text_digest
 from ..ipython_cells import parse
 from .notebooks import PlannedCell
@@ -23,7 +24,6 @@ LINE_OF_CODE = 0.8
 GAP = 0.6  # under a paragraph or a cell
 LETTERS_IN_A_LINE = 115
 
-ASKS = re.compile(r"\b(predict|sketch)\(")
 FOLDED = re.compile(r"</summary>.*?</details>", re.S)
 MARKDOWN = MarkdownIt()
 

@@ -16,6 +16,7 @@ NOTICE = f"""{NOTICE_TITLE} Your first pick in each prediction, your first sketc
 a lesson's steps go into the zip that `hand_in()` makes, which your instructor can open. The class report shows them \
 without names, and they never affect a grade, so go with what you really expect. Nothing leaves your machine until \
 you hand in that zip."""
+ASKS = re.compile(r"\b(predict|sketch)\(")  # finds a cell that asks for a pick or a sketch
 NOTED = re.compile(r"""\b(?:predict|sketch|checked)\(\s*["'](.+?)["']\s*\)""")  # finds the names in a cell's code
 
 STATUSES = ("right", "mistake", "wrong", "error")  # the verdicts on a step that has been tried

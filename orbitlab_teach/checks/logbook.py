@@ -8,13 +8,13 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from hashlib import sha256
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
 
 from _orbitlab_base.files import write_whole
 
+from ..course_files import digest_of
 from ..ipython_cells import parse
 from ..places import LOGBOOK, course_folder
 from .beliefs import was_told
@@ -102,7 +102,7 @@ def versions_of(name: str, cells: Iterable[str]) -> list[str]:
         if name in cell:
             with suppress(SyntaxError, ValueError):
                 statements += [statement for statement in parse(cell) if name in bound_by(statement)]
-    return [sha256(ast.unparse(statement).encode(errors="replace")).hexdigest()[:16] for statement in statements]
+    return [digest_of(ast.unparse(statement).encode(errors="replace")) for statement in statements]
 
 
 def merge(backup: bytes, top: Path) -> bool:

@@ -16,6 +16,7 @@ from .handles import Worksheets
 from .lateness import was_modified_since
 from .ledger import Ledger, file_name
 from .lms_names import PARTICIPANT, in_moodle_folder
+from .voting import majority
 
 Sheets = list[PageId]
 
@@ -31,10 +32,8 @@ def sheets_asked_for(download: list[Arrival], earlier: Iterable[Submission], pro
     found = [(each.submission, verdict) for each in download for verdict in each.verdicts if verdict.sheet]
     found = [pair for pair in found if pair[1].attempted] or found
     either = min(projects, default=None)  # students choose among those
-    votes = {(each.name, each.lms_id, either if got.sheet in projects else got.sheet) for each, got in found}
-    counts = Counter(sheet for _, _, sheet in votes if sheet)
-    students = len({(name, lms_id) for name, lms_id, _ in votes})
-    usual = sorted(sheet for sheet in counts if 2 * counts[sheet] > students)
+    votes = [(each, either if got.sheet in projects else got.sheet) for each, got in found]
+    usual, counts = majority((each, sheet) for each, sheet in votes if sheet)
     usual = usual or sorted(counts, key=lambda sheet: (counts[sheet], sheet))[-1:]
     past = {each.sheets[-1] for each in earlier if each.sheets}
     usual = [sheet for sheet in usual if sheet not in past or sheet == usual[-1]]

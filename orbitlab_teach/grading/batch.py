@@ -25,7 +25,7 @@ from .intake import File, seed_of, unpacked
 from .papers import Paper
 from .people import Person, spellings
 from .reading import peek, recognize
-from .results import ResultsFolder, has_results
+from .results import ResultsFolder, has_results, require_results
 from .returning import downloads_to_answer
 from .scoring import score_all, workers_for
 from .term import Term
@@ -105,10 +105,7 @@ def require_isolation(is_wanted: bool, outcome: str) -> None:
 
 def _require_gradable(source: Path | None, out: Path, options: Options) -> None:
     if source is None:
-        if not has_results(out):
-            raise ValueError(
-                f'Nothing has been graded into "{out}". Give the submissions, or the folder of the results.'
-            )
+        require_results(out, instead="the submissions, or the folder of the results")
         if options.late is not None:
             raise ValueError("--late is about the files that come with it. Give those too.")
         return

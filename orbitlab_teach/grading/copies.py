@@ -1,10 +1,10 @@
 """Recognizes the course's own solutions in a student's work."""
 
 import re
-from hashlib import sha256
 
 from ..checks.courses import Course
 from ..checks.written import Cell
+from ..course_files import digest_of
 from .facts import Verdict
 from .reading import definitions
 
@@ -17,7 +17,7 @@ def plain_words(text: str) -> str:
 
 
 def _hash(words: str) -> str:
-    return sha256(words.encode(errors="replace")).hexdigest()[:16]
+    return digest_of(words.encode(errors="replace"))
 
 
 def signature(model_answer: str) -> tuple[int, str]:

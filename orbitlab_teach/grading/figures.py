@@ -3,12 +3,12 @@
 import re
 from base64 import b64decode
 from contextlib import suppress
-from hashlib import sha256
 from html import unescape
 from typing import Any
 from urllib.parse import unquote
 
 from ..checks.written import DIAGRAM
+from ..course_files import digest_of
 
 FOLDER = "figures"
 MOST, MAX_BYTES = 20, 3_000_000  # of the drawn ones
@@ -25,7 +25,7 @@ EMBEDDED = re.compile(
 def picture_name(data: bytes) -> str:
     """The name of its file, or "" if it is no kind of picture that can be shown."""
     kind = next((kind for kind, start in KINDS.items() if re.match(start, data)), "")
-    return f"{sha256(data).hexdigest()[:16]}.{kind}" if kind else ""
+    return f"{digest_of(data)}.{kind}" if kind else ""
 
 
 def take_pictures(text: str, attachments: Any, pictures: dict[str, bytes]) -> str:

@@ -13,6 +13,7 @@ from .facts import Submission
 from .grouping import grouped
 from .identity import Clues
 from .intake import File, HandIn
+from .voting import majority
 
 PROJECT = "a project"  # students choose among those, so they all have one slot
 
@@ -73,12 +74,9 @@ def _slot(sheet: PageId, course: Course) -> str:
 
 def _usual_slots(votes: list[tuple[Submission, PageId]], zips: list[Zip], course: Course) -> set[str]:
     """What most students in a download say that it is for. A tie goes to the latest sheet that most zips hold."""
-    ballots = {(each.name, each.lms_id, _slot(sheet, course)) for each, sheet in votes}
-    counts = Counter(slot for _, _, slot in ballots)
-    students = len({(name, lms_id) for name, lms_id, _ in ballots})
+    usual, counts = majority((each, _slot(sheet, course)) for each, sheet in votes)
     holders = Counter(slot for each in zips for slot in {_slot(sheet, course) for sheet in each.held})
-    usual = {slot for slot in counts if 2 * counts[slot] > students}
-    return usual or {max(counts, key=lambda slot: (counts[slot], holders[slot], slot))}
+    return set(usual) or {max(counts, key=lambda slot: (counts[slot], holders[slot], slot))}
 
 
 def _sheets_to_take(sent: Zip, asked: set[str], course: Course) -> set[PageId]:

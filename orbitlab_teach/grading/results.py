@@ -24,6 +24,11 @@ from .term import Term
 GRADEBOOKS = ("gradebook.csv", "gradebook-filled.csv")
 
 
+def require_results(out: Path, instead: str = "the folder of the results") -> None:
+    if not has_results(out):
+        raise ValueError(f'Nothing has been graded into "{out}". Give {instead}.')
+
+
 def has_results(out: Path) -> bool:
     return (out / ledger.FILE).is_file() or (out / migration.FILE).is_file()
 

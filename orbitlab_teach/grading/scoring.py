@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sized
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from hashlib import sha256
 from typing import Any
 
 from _orbitlab_base.progress import Progress
@@ -22,7 +21,7 @@ from ..checks.short_questions import BLANK
 from ..checks.subject import Subject
 from ..checks.trials import Exercise
 from ..checks.using import STUDENT_ID
-from ..course_files import FILES
+from ..course_files import FILES, digest_of
 from .copies import pasted_parts
 from .facts import Verdict
 from .figures import picture_name
@@ -155,7 +154,7 @@ def _score(file: File, course: Course, worker: Worker, self_test: SelfTest) -> G
     except Unreadable as error:
         return _unreadable(file, str(error))
     cells = notebook.cells
-    digest = _digest(json.dumps([source.strip() for _, source in cells if source.strip()]).encode())
+    digest = digest_of(json.dumps([source.strip() for _, source in cells if source.strip()]).encode())
     if not (sheets := {name: course.sheets[name] for name in recognize(cells, course)}):
         note = f"{file.parts[-1]} has no exercise from any sheet that is now in the course."
         return Graded([Verdict(status="unrecognized", notes=[note], digest=digest)])
@@ -217,11 +216,7 @@ def _on_short_questions(run: Run, edition: Edition, course: Course) -> dict[str,
 def _unreadable(file: File, why: str) -> Graded:
     """It may be a photograph of a written answer."""
     data = file.stored.read_bytes() if file.stored else b""
-    verdict = Verdict(status="unreadable", notes=[f"{file.parts[-1]} could not be read. {why}"], digest=_digest(data))
+    verdict = Verdict(status="unreadable", notes=[f"{file.parts[-1]} could not be read. {why}"], digest=digest_of(data))
     if name := picture_name(data):
         verdict.elsewhere = f"![A picture that was handed in](figures/{name})"
     return Graded([verdict], {name: data} if name else {})
-
-
-def _digest(data: bytes) -> str:
-    return sha256(data).hexdigest()[:16]

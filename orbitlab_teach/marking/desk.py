@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..grading import marks, roster
+from ..grading.attempts import Given
 from ..grading.flags import Flags
-from ..grading.papers import Given
 from ..grading.people import Person
 from ..grading.results import ResultsFolder
 from .piles import Item, alias, piles_of

@@ -19,7 +19,7 @@ from tornado.netutil import bind_sockets
 
 from ..building.built import built_course
 from ..checks.subject import Subject
-from ..grading.results import ResultsFolder, has_results
+from ..grading.results import ResultsFolder, require_results
 from .desk import Desk
 from .pages import Pages
 from .screen import Screen
@@ -32,8 +32,7 @@ def open_screen(results: Path, subject: Subject, *, course_folder: Path | None, 
     parts = re.fullmatch(r"([1-9]\d?)/([1-9]\d?)", share)
     if not parts or int(parts[1]) > int(parts[2]):
         raise ValueError("Write --share as 1/2 for the first of two markers, and 2/2 for the second.")
-    if not has_results(results):
-        raise ValueError(f'Nothing has been graded into "{results}". Give the folder of the results.')
+    require_results(results)
     chosen = _parsed(options)
     desk = Desk(ResultsFolder(results, built_course(course_folder, subject)), (int(parts[1]), int(parts[2])))
     pages = Pages(Screen(desk), os.environ.get("JUPYTER_TOKEN") or secrets.token_hex(24))

@@ -3,18 +3,18 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import sha256
 from typing import NamedTuple
 
-from ..grading.attempts import distinct
+from ..course_files import digest_of
+from ..grading.attempts import Attempt, Given, distinct
 from ..grading.facts import LOOKED
 from ..grading.grouping import grouped
-from ..grading.papers import Attempt, Given, Paper
+from ..grading.papers import Paper
 from ..grading.people import Person
 
 
 def digest(*things: object) -> str:
-    return sha256(ascii(things).encode()).hexdigest()[:16]
+    return digest_of(ascii(things).encode())
 
 
 def alias(person: Person) -> str:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from _orbitlab_base.html import number as as_text
 
+from ..grading.attempts import Given
 from ..grading.facts import LOOKED
-from ..grading.papers import Given
 from .desk import Desk
 from .piles import Item, Pile, items_of
 

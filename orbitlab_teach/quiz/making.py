@@ -21,7 +21,7 @@ from ..grading.ledger import SUBMISSIONS, quiz_page_from
 from ..grading.messages import Found, Job, Stopped
 from ..grading.papers import Paper
 from ..grading.reading import peek
-from ..grading.results import ResultsFolder, has_results
+from ..grading.results import ResultsFolder, require_results
 from ..grading.scoring import side_by_side, workers_for
 from ..grading.supervising import Run
 from ..grading.term import Term
@@ -50,8 +50,7 @@ class RightAnswer(NamedTuple):
 
 
 def quiz(out: Path, course: Course, options: Options) -> None:
-    if not has_results(out):
-        raise ValueError(f'Nothing has been graded into "{out}". Give the folder of the results.')
+    require_results(out)
     if options.points is not None and validation.positive(options.points, "--points") > MOST_POINTS:
         raise ValueError(f"--points can be at most {MOST_POINTS}.")
     folder = ResultsFolder(out, course)

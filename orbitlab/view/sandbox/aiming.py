@@ -4,10 +4,10 @@ from contextlib import suppress
 
 import numpy as np
 
+from ..._helpers.arrays import as_complex
 from ...body import Body
 from ...engine.integrator import Integrator, PointsMeet
 from ...system import System
-from ..drawing.camera import as_complex
 from ..drawing.panel import THIN, Panel
 from ..films.system import LOOK_AHEAD
 from ..options import Options

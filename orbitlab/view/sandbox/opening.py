@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from ... import systems
+from ..._helpers.arrays import as_complex
 from ...system import System, as_body, as_system
 from ...systems.storage import load
 from .. import readouts
-from ..drawing.camera import as_complex
 from ..drawing.colors import pin_colors
 from ..motion.preparing import prepare
 from ..options import Options, choose
