@@ -20,7 +20,8 @@ QUICKEST = 18  # the shortest fall or fly-by time, as of now
 COARSEST = 19  # the longest step that has been taken under it
 SPIKE_AT = 20  # a time at which a step that was thrown away met a change in it
 FORCED_SHARE = 21  # the longest step under it, as a share of QUICKEST, unless the steps are traced
-ENTRIES = 22
+LAST_END = 22  # the time at which the last step that was solved under it ends
+ENTRIES = 23
 NO_VALUE, INTERRUPTED = 1, 2
 
 

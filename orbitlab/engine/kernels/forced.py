@@ -9,6 +9,7 @@ from .clock import (
     FASTEST,
     FAULT,
     INTERRUPTED,
+    LAST_END,
     LAST_STEP,
     MAX_SHARE,
     MAX_STEP,
@@ -25,7 +26,7 @@ from .collocation import TO_SERIES, settle, weighted_sum
 from .compiling import exact
 from .contact import safe_time
 from .forces import push
-from .layout import AX, BEND, CHANGE, EXTRA, NODES, UX, VX, Array, Bodies, Force
+from .layout import AX, BEND, CHANGE, EXTRA, LAST_PUSH, NODES, UX, VX, Array, Bodies, Force
 from .pushing import drift_since_push, fit_forecast, largest, push_again, push_first
 from .switching import find_spike, find_switches
 
@@ -45,11 +46,16 @@ FEWEST_STEPS, FEWEST_WHILE_OFF = 49.618034, 999.618034
 
 @exact
 def push_here(state: Array, force: Force) -> None:
-    """After `pull_here`, add the extra force."""
-    state[UX : UX + 2] = 0.0
-    push(state, force, 0.0, EXTRA)
+    """After `pull_here`, add the extra force. It is known already if the last step has just ended here."""
+    clock = force[3]
+    is_known = clock[LAST_STEP] > 0 and abs(clock[LAST_END] - clock[NOW]) < clock[LAST_STEP] / 2
+    if not is_known:
+        state[UX : UX + 2] = 0.0
+        push(state, force, 0.0, EXTRA)
     for c in range(2):
         for i in range(state.shape[1]):
+            if is_known:
+                state[EXTRA + c, i] = state[LAST_PUSH + c, i]
             state[AX + c, i] += state[EXTRA + c, i]
 
 
@@ -138,5 +144,5 @@ def solve_forced_step(
     step = longest_smooth_step(bodies, force, longest, limit)
     if not step:
         return status.FAILED, 0.0
-    clock[QUICKEST] = quickest
+    clock[QUICKEST], clock[LAST_END] = quickest, clock[NOW] + step
     return status.SWITCHED if find_switches(state, clock, step, longest) else status.RUNNING, step

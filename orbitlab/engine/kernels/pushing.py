@@ -9,6 +9,7 @@ from .layout import BEND, CHANGE, EXTRA, FORECAST, NODES, TRIED_AT, VX, Array, B
 ROUND_OFF = 1e-14  # of the force
 FARTHEST = 3  # times the last step. The forecast sees no further.
 KEPT_NODES = 8  # the latest, at which a correction leaves the forecast as it is. More would magnify round-off.
+SETTLE_BEFORE = (1, 6, 9)  # the nodes at which gravity catches up with the corrections. More would save few calls.
 MISS = CHANGE + VX  # a pair of rows: the force at a node, less its forecast
 
 
@@ -107,7 +108,7 @@ def push_first(bodies: Bodies, force: Force, step: float) -> float:
     forecast_force(state, last_step)
     miss = 0.0
     for node in range(1, NODES):
-        if node == 1 or node == NODES // 2:
+        if node in SETTLE_BEFORE:
             settle(state, massive, softening, step)
         miss = max(miss, push_at(bodies, force, step, node))
         correct_forecast(state, node, last_step)
