@@ -90,6 +90,7 @@ def forced():
         "Relativity, Sun and Mercury": (sky[:2], 20 * YEAR, relativity),
         "Relativity, solar system": (sky, 10 * YEAR, relativity),
         "Thrust, on a spiral": (kepler(0), 400, thrust),
+        "Thrust, e = 0.3": (kepler(0.3), 250, thrust),
         "Air, e = 0.1": (kepler(0.1), 20 * tau, air),
         "Linear drag, e = 0.9": (kepler(0.9), 30 * tau, lambda t, x, v: -1e-3 * v),
         "Linear drag, 15 bodies": (planets(15), 30 * tau, lambda t, x, v: -1e-3 * v),

@@ -4,7 +4,7 @@ A spell is the time from one switch in the force on a body to the next. Times he
 """
 
 from collections.abc import Iterable
-from math import inf
+from math import inf, tau
 from typing import Any
 
 import numpy as np
@@ -13,12 +13,13 @@ from _orbitlab_base import validation
 
 from .extra import ExtraForce
 from .kernels.clock import COARSEST, EARLIEST, FORCED_SHARE, LATEST, MAX_SHARE, MAX_STEP, PUSHED, QUICKEST
+from .kernels.forced import SHORT_SHARE
 from .kernels.layout import Array, Indices
 from .timetable import may_read_time, times_compared
 
 # These are lengths of a step, in fall or fly-by times. A spell that depends on the time may come only once,
-# while one that comes with a place can be met on any lap.
-TIMED_SHARE, UNTIMED_SHARE = 0.5, 1.3
+# while one that comes with a place can be met on any lap, provided that the steps never keep time with the laps.
+TIMED_SHARE, UNTIMED_SHARE = SHORT_SHARE, tau / 4.618034
 # The nodes of a step are at most 0.12 of it apart. These are lengths of a step, in spells.
 SAFE_STEP = 7  # a longer one could pass over a spell
 NEW_STEP = 4  # leaves room for spells to shorten

@@ -21,7 +21,9 @@ COARSEST = 19  # the longest step that has been taken under it
 SPIKE_AT = 20  # a time at which a step that was thrown away met a change in it
 FORCED_SHARE = 21  # the longest step under it, as a share of QUICKEST, unless the steps are traced
 LAST_END = 22  # the time at which the last step that was solved under it ends
-ENTRIES = 23
+DOUBT = 23  # how many times as large CONTRACTION may have grown since it was measured
+UNSETTLED = 24  # what the first pass left over in the last step tried, as a multiple of what is allowed
+ENTRIES = 25
 NO_VALUE, INTERRUPTED = 1, 2
 
 

@@ -6,6 +6,7 @@ from . import status
 from .clock import (
     COARSEST,
     CONTRACTION,
+    DOUBT,
     FASTEST,
     FAULT,
     INTERRUPTED,
@@ -19,6 +20,7 @@ from .clock import (
     QUICKEST,
     SPIKE_AT,
     TINY_STEPS,
+    UNSETTLED,
     time_to_halt,
     time_until,
 )
@@ -34,6 +36,8 @@ from .switching import find_spike, find_switches
 ROUGHNESS = 1e-11
 LEFT_OVER = 5e-15  # what another pass over the force may be expected to change
 MOST_PASSES = 24
+UNSETTLED_ORDER = 10  # what the first pass leaves over goes as about this power of the step
+WORTH_SHORTENING = 0.55  # a step that needs one pass beats one that needs two, unless it is shorter than this share
 ABRUPT = 1e3  # times the roughness allowed. A smooth force seldom overshoots by so much.
 HOPELESS = 1e6  # likewise. No further pass would save such a step.
 TINY = 1e-7  # of the longest step allowed
@@ -42,6 +46,8 @@ MOST_TINY_STEPS = 1000  # in a row. Finding the moment at which a force switches
 # An extra force is seen only where it is asked for. So a run has at least this many steps, and more while it is off.
 # With round numbers, they could keep time with a force that repeats, and miss it on every round.
 FEWEST_STEPS, FEWEST_WHILE_OFF = 49.618034, 999.618034
+# A step passes this share of the shortest fall or fly-by time only in a run that still has so many to meet a spell in.
+SHORT_SHARE, FEWEST_LONG_STEPS = 0.5, 199.618034
 
 
 @exact
@@ -64,8 +70,8 @@ def try_step(bodies: Bodies, force: Force, step: float, is_instant: bool) -> flo
     """Solve for a step of this length. Returns its roughness, as a multiple of what is allowed."""
     state, massive, _, softening = bodies
     clock = force[3]
-    # An old measurement of it is trusted a little less at each step. Zero stands for none.
-    clock[CONTRACTION] = min(1.1 * clock[CONTRACTION], 1.0) or 1.0
+    # An old measurement is trusted a little less at each step. Zero stands for none.
+    clock[CONTRACTION], clock[DOUBT] = clock[CONTRACTION] or 1.0, 1.1 * clock[DOUBT] or 1.0
     last_change = drift = inf
     for passes in range(MOST_PASSES):
         change = step * (push_again(bodies, force, step) if passes else push_first(bodies, force, step))
@@ -81,9 +87,11 @@ def try_step(bodies: Bodies, force: Force, step: float, is_instant: bool) -> flo
         weighted_sum(state, TO_SERIES, NODES - 1, BEND, CHANGE + VX)
         roughness = step * largest(state, CHANGE, 2) / (ROUGHNESS * speed)
         if passes:
-            clock[CONTRACTION] = min(max(change / drift, 1e-5), 1.0)
+            clock[CONTRACTION], clock[DOUBT] = min(max(change / drift, 1e-5), 1.0), 1.0
         drift = drift_since_push(state, step)
-        if drift * clock[CONTRACTION] <= LEFT_OVER * speed:
+        if not passes:
+            clock[UNSETTLED] = drift * clock[CONTRACTION] / (LEFT_OVER * speed)
+        if drift * min(clock[CONTRACTION] * clock[DOUBT], 1.0) <= LEFT_OVER * speed:
             return roughness
         if roughness > HOPELESS and not is_instant:
             return inf
@@ -115,6 +123,9 @@ def longest_smooth_step(bodies: Bodies, force: Force, longest: float, limit: flo
             clock[SPIKE_AT] = clock[NOW] + find_spike(state, step)
         clock[FAULT], clock[NEXT_STEP], clock[LAST_STEP] = 0, step * min(growth, 0.7), 0
 
+    for_one_pass = 0.8 * clock[UNSETTLED] ** (-1 / UNSETTLED_ORDER)
+    if for_one_pass > WORTH_SHORTENING * min(growth, longest / step):
+        growth = min(growth, for_one_pass)
     clock[NEXT_STEP], clock[LAST_STEP] = max(step * growth, wanted if step < wanted else 0.0), step
     clock[COARSEST], clock[PUSHED] = max(clock[COARSEST], step), clock[PUSHED] or largest(state, EXTRA, NODES)
     clock[TINY_STEPS] = clock[TINY_STEPS] + 1 if wanted < TINY * longest else 0
@@ -133,7 +144,8 @@ def solve_forced_step(
     if clock[FAULT]:
         return status.FAILED, 0.0
     fewest = FEWEST_STEPS if largest(state, EXTRA, 1) else FEWEST_WHILE_OFF
-    longest = min(share * quickest, duration / fewest)
+    lengthened = min(share * quickest, duration / FEWEST_LONG_STEPS)
+    longest = min(max(min(share, SHORT_SHARE) * quickest, lengthened), duration / fewest)
     to_end = max(time_until(duration, clock), 0.0)
     limit = min(longest, time_to_halt(clock), to_end, clock[MAX_STEP], clock[MAX_SHARE] * quickest)
     limit = safe_time(state, solid, limit)
