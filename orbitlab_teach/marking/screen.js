@@ -11,6 +11,7 @@ const keep = (key, draft) => localStorage.setItem(store, JSON.stringify({ ...dra
 const lastSave = () => sessionStorage.getItem(store) ?? ""; // this tab's, which is what Undo takes back
 const levelsOf = (form) => (form.id === "main" ? all(".rubric input") : []);
 const asShown = new WeakMap(); // each form's comment, before any typing
+const typedHere = new WeakSet(); // the forms that have been typed in, in this tab
 const hasNewComment = (form) => commentOf(form) !== asShown.get(form);
 const isChanged = (form) => form.points.value !== form.points.defaultValue || hasNewComment(form);
 
@@ -66,7 +67,7 @@ function arrive() {
     showComment(form, form.comment.defaultValue);
     asShown.set(form, commentOf(form));
   }
-  const words = one("#main")?.comment.value;
+  const wasInComment = sessionStorage.getItem(`${store}-focus`) === "comment";
   for (const form of all("form.boxes").filter((form) => form.dataset.key in kept)) {
     form.points.value = kept[form.dataset.key].points;
     showComment(form, kept[form.dataset.key].comment);
@@ -78,7 +79,7 @@ function arrive() {
     keep(key, undefined);
   }
   focusOn(one("#main"));
-  if (!shownAt && one("#main")?.comment.value !== words) one("#main").comment.focus(); // a reload, in mid-sentence
+  if (!shownAt && wasInComment && one("#main") && isChanged(one("#main"))) one("#main").comment.focus(); // a reload, in mid-sentence
   remind();
 }
 
@@ -86,7 +87,8 @@ async function send(action, from) {
   if (shownAt === Infinity) return;
   const isSaving = action === "next" || action === "save";
   const forms = all("form.boxes").filter((form) => isSaving && (form === from || isChanged(form)));
-  const boxes = forms.map((form) => ({ ...form.dataset, points: form.points.value, comment: commentOf(form) }));
+  const typedIn = (form) => ({ points: form.points.value, comment: commentOf(form), words: form.comment.value });
+  const boxes = forms.map((form) => ({ ...form.dataset, ...typedIn(form) }));
   if (from?.type === "checkbox") boxes.push({ ...from.dataset, points: from.checked ? "1" : "" });
   [shownAt, early.text] = [Infinity, ""];
   say("Working…");
@@ -155,7 +157,13 @@ addEventListener("input", ({ target }) => {
   if (target.matches(".rubric input")) tick();
   else if (target.type === "checkbox") send("save", target);
   else noteTyping(target.form);
+  if (target.matches("[name=points], textarea")) typedHere.add(target.form);
 });
+
+addEventListener("focusin", ({ target }) => sessionStorage.setItem(`${store}-focus`, target.name ?? ""));
+
+// Another tab may have replaced or saved the draft of the same answer.
+addEventListener("pagehide", () => all("form.boxes").filter((form) => typedHere.has(form)).forEach(noteTyping));
 
 addEventListener("click", (event) => {
   const { target, detail } = event;

@@ -31,6 +31,7 @@ class Typed(NamedTuple):
     state: str
     points: str
     comment: str = ""
+    words: str = ""  # the comment without the rubric's lines
 
 
 class Change(NamedTuple):
@@ -150,15 +151,21 @@ class Screen:
         said = f"Took back {_described([(one, change.after) for one, change in found])}."
         if len(changes) == 1 and changes[0].before.points is not None:
             said += f" That leaves {_described([(found[0][0], changes[0].before)])}."
-        if unsaved := self._comments_to_give_back(place, boxes):
-            said += " Your comment is back in its box, and is not saved."
-        return Reply(place, said, earlier, unsaved)
+        remarks, unsaved = self._give_back_comments(place, boxes)
+        return Reply(place, " ".join([said, *remarks]), earlier, tuple(unsaved))
 
-    def _comments_to_give_back(self, place: Place, boxes: list[Typed]) -> tuple[Typed, ...]:
-        """Those whose box Undo has left empty. The slip is usually in the points, and a comment is long to retype."""
+    def _give_back_comments(self, place: Place, boxes: list[Typed]) -> tuple[list[str], list[Typed]]:
+        """What to say, and what to put in the boxes. The slip is usually in the points, not in the words."""
         marks = {key: item.mark for key, item in self._items_at(place).items()}
-        emptied = [box for box in boxes if box.comment and box.key in marks and not marks[box.key].comment]
-        return tuple(box._replace(points=as_text(marks[box.key].points)) for box in emptied)
+        remarks, unsaved = [], []
+        for box in [box for box in boxes if box.words and box.key in marks]:
+            mark = marks[box.key]
+            if not mark.comment:
+                unsaved.append(box._replace(points=as_text(mark.points), comment=box.words))
+                remarks.append("Your comment is back in its box, and is not saved.")
+            elif box.words not in mark.comment:
+                remarks.append(f'The comment that was taken back was: "{box.words}"')
+        return remarks, unsaved
 
     def update(self) -> str:
         try:

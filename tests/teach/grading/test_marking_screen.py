@@ -35,8 +35,10 @@ def lab(tmp_path_factory):
 
 
 class Tab:
-    def __init__(self, lab, query=""):
-        self.page = lab.browser.new_page(viewport={"width": 1280, "height": 720})
+    def __init__(self, lab, query="", beside=None):
+        """A tab `beside` another shares its storage."""
+        window = beside.page.context if beside else lab.browser.new_context(viewport={"width": 1280, "height": 720})
+        self.page = window.new_page()
         self.errors = []
         self.page.on("pageerror", lambda error: self.errors.append(error))
         self.page.goto(f"{lab.url}/?token={lab.token}&names=1&{query}")
@@ -93,8 +95,32 @@ class TestSlips:
         expect(tab.place).to_have_text("1 of 5, with 1 marked")
         expect(tab.points).to_have_value("")
         expect(tab.comment).to_have_value("A long thought.")
+        tab.page.reload()
+        expect(tab.points).to_be_focused()
+        tab.page.evaluate("new Promise(requestAnimationFrame)")
         tab.type("2\n", until="Saved 2 of 2.")
         expect(tab.page.locator(".reuse")).to_have_text(["A long thought."])
+
+    @pytest.mark.sweep
+    def test_undo_takes_back_the_ticks_with_the_points(self, lab):
+        tab = Tab(lab, "pile=06_units/written")
+        tab.page.locator(".rubric .what").first.click()
+        tab.type("\n", until="Saved")
+        tab.click("Undo")
+        tab.hears("Took back")
+        expect(tab.page.locator(".rubric :checked")).to_have_count(0)
+        expect(tab.status).not_to_contain_text("comment")
+
+    @pytest.mark.sweep
+    def test_typing_outlasts_another_tabs_mark_for_the_same_answer(self, lab):
+        tab = Tab(lab, "pile=06_units/written")
+        tab.type("1\tHalf a thought")
+        other = Tab(lab, "pile=06_units/written", beside=tab)
+        other.comment.fill("Another.")
+        other.type("\n", until="Saved 1 of 2.")
+        tab.page.reload()
+        expect(tab.comment).to_have_value("Half a thought")
+        expect(tab.page.locator(".unsaved")).to_have_count(1)
 
     def test_typing_ahead_is_shown_and_not_used(self, lab):
         tab, held = Tab(lab, "pile=02_seeing_motion/written"), []

@@ -90,7 +90,7 @@ class Marker:
         return self.go(Place(student=alias(self.student.person)))
 
     def enter(self, points, comment=""):
-        boxes = [Typed(self.item.key, self.state, points, comment)]
+        boxes = [Typed(self.item.key, self.state, points, comment, words=comment)]
         return self.follow(self.screen.save(self.place, boxes, True, self.last_save))
 
     def follow(self, reply):
@@ -179,7 +179,7 @@ def test_undo_gives_a_comment_back_unless_an_earlier_one_returns(out, pile):
     marker = Marker(out)
     for points, comment in [("1", ""), ("2", "Long."), ("0", "A slip.")]:
         marker.go(Place(pile, marker.desk.piles[pile].items[0].key)).enter(points, comment)
-    marker.undo()
+    assert marker.undo().endswith('was: "A slip."')
     assert marker.unsaved == [] and marker.item.mark == (2, "Long.")
     marker.undo()
     assert marker.unsaved == [("1", "Long.")] and marker.item.mark == (1, "")
