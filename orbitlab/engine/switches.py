@@ -15,7 +15,7 @@ from .extra import ExtraForce
 from .kernels.clock import COARSEST, EARLIEST, FORCED_SHARE, LATEST, MAX_SHARE, MAX_STEP, PUSHED, QUICKEST
 from .kernels.forced import SHORT_SHARE
 from .kernels.layout import Array, Indices
-from .timetable import may_read_time, times_compared
+from .timetable import ROUND_OFF, may_read_time, times_compared
 
 # These are lengths of a step, in fall or fly-by times. A spell that depends on the time may come only once,
 # while one that comes with a place can be met on any lap, provided that the steps never keep time with the laps.
@@ -25,7 +25,6 @@ SAFE_STEP = 7  # a longer one could pass over a spell
 NEW_STEP = 4  # leaves room for spells to shorten
 MOST_STEPS = 100_000  # that a run is given in the search for spells: some seconds
 LEAST_SHARE = 0.003  # of the shortest fall or fly-by time, likewise
-ROUND_OFF = 1e-14  # of the duration
 HOW_TO_NAME = "name the times at which it goes on and off, as in switches=[start, end]"
 
 

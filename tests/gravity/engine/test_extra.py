@@ -68,7 +68,7 @@ def test_it_is_as_accurate_as_the_default(e):
 @pytest.mark.parametrize(("start", "length"), [(5, 0.02), (0, 7), (17.123, 1), (29, 1)])
 def test_an_engine_that_switches_on_and_off_gives_its_whole_push(start, length):
     at_rest = System([Body("Ship", 1)], G=0)
-    run = simulate(at_rest, 30, extra=lambda t, x, v: [(2 if 0 < t - start < length else 0, 0)])
+    run = simulate(at_rest, 30, extra=lambda t, x, v: [(2 if start < float(t) < start + length else 0, 0)])
     ship = run.final["Ship"]
     assert (ship.vx, ship.x) == pytest.approx((2 * length, 2 * length * (30 - start - length / 2)), rel=1e-8)
 

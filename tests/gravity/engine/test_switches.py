@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from orbitlab import Body, Burn, System, animate, explore, export, measure, orbiting, simulate
+from orbitlab.engine.timetable import times_compared
 from orbitlab.units import DAY, SECOND
 from orbitlab.view.motion.preparing import prepare
 
@@ -17,8 +18,8 @@ END = START + LENGTH
 
 
 def burn(t, positions, velocities):
-    """It compares no bare t, so the engine cannot read its times."""
-    return [(2.0 * (START < t + 0 < END), 0)]
+    """float(t) keeps the engine from reading its times, here and below."""
+    return [(2.0 * (START < float(t) < END), 0)]
 
 
 def kepler(e):
@@ -39,7 +40,7 @@ def test_a_ten_minute_burn_with_a_named_time_gives_its_whole_push_at_little_cost
 
 
 @pytest.mark.parametrize("method", ["euler", "euler-cromer", "leapfrog", "rk4"])
-@pytest.mark.parametrize("force", [burn, lambda t, x, v: [(2.0 * (START <= t + 0 <= END), 0)]])
+@pytest.mark.parametrize("force", [burn, lambda t, x, v: [(2.0 * (START <= float(t) <= END), 0)]])
 def test_a_fixed_step_is_cut_at_the_named_times(method, force):
     run = simulate(SHIP, TRIP, method=method, dt=DAY, extra=force, switches=iter([START, END]))
     assert (run.final["Ship"].vx, run.accurate.final["Ship"].vx) == pytest.approx((2 * LENGTH,) * 2, rel=1e-9)
@@ -52,12 +53,21 @@ def test_a_fixed_step_is_cut_at_the_named_times(method, force):
     [
         lambda t: START < t < END,
         lambda t: np.float64(START) <= t and not t > np.float64(END),
+        lambda t: 0 < t - START < LENGTH,
+        lambda t: START / DAY < t / DAY < END / DAY,
+        lambda t: abs(START + LENGTH / 2 - t) < LENGTH / 2,
+        lambda t: (t + 3 * DAY) % (26 * DAY) * 10 < LENGTH,
         lambda t: any(start <= t < start + LENGTH / 2 for start in (2 * START, 0)),
     ],
 )
 def test_a_ten_minute_burn_needs_no_named_time_if_the_force_compares_t_with_its_ends(is_on, steady, options):
     run = simulate(SHIP, TRIP, 2, extra=lambda t, x, v: [(steady + 2.0 * is_on(t), 0)], **options)
     assert run.final["Ship"].vx - steady * TRIP == pytest.approx(2 * LENGTH, rel=1e-7)
+
+
+def test_pulses_that_are_too_many_to_list_are_searched_for():
+    assert times_compared(lambda t: t % 1 < 0.25, 2.5) == pytest.approx([0.25, 1, 1.25, 2, 2.25])
+    assert times_compared(lambda t: t % 1 < 0.25, 6000) == []
 
 
 def test_compared_times_serve_going_backward_and_beside_one_that_is_named():
@@ -117,7 +127,7 @@ def test_thrust_within_a_degree_of_periapsis_fires_on_every_lap(e, laps, steady)
     ids=["on and off", "over a steady push", "a pause", "a ramp"],
 )
 def test_every_spell_counts_once_one_has_been_seen_even_those_before_it(shape, length, total):
-    run = simulate(SHIP, 10, extra=lambda t, x, v: [(shape((t - 0.37) % 1 / length), 0)])
+    run = simulate(SHIP, 10, extra=lambda t, x, v: [(shape((float(t) - 0.37) % 1 / length), 0)])
     assert run.final["Ship"].vx == pytest.approx(total, abs=1e-7)
 
 
@@ -126,7 +136,7 @@ def test_a_burn_that_is_met_by_just_one_trial_is_not_lost_again(steady):
     calls = []
     simulate(SHIP, 1, extra=counted(lambda t, x, v: [(steady, 0)], calls), switches=[])
     for moment in calls[-50:-48]:
-        run = simulate(SHIP, 1, extra=lambda t, x, v, at=moment: [(steady + 1e3 * (abs(t - at) < 5e-5), 0)])
+        run = simulate(SHIP, 1, extra=lambda t, x, v, at=moment: [(steady + 1e3 * (abs(float(t) - at) < 5e-5), 0)])
         assert run.final["Ship"].vx == pytest.approx(steady + 0.1)
 
 
@@ -134,7 +144,7 @@ def test_beginning_again_repeats_no_burn_or_merger():
     bodies = [Body("Ship", 0, y=50, vy=1), Body("A", 1, vx=1, radius=1), Body("B", 3, x=2.1, radius=1)]
 
     def pulses(t, positions, velocities):
-        return [(1.0 * (t > 5 and t % 1 < 0.01), 0), (0, 0), (0, 0)]
+        return [(1.0 * (t > 5 and float(t) % 1 < 0.01), 0), (0, 0), (0, 0)]
 
     run = simulate(System(bodies, G=0), 29.5, extra=pulses, burns=[Burn("Ship", 1, 1)])
     assert (run.final["Ship"].vx, run.final["Ship"].vy) == pytest.approx((25 * 0.01, 2), rel=1e-6)
@@ -143,7 +153,9 @@ def test_beginning_again_repeats_no_burn_or_merger():
 
 def test_two_ships_that_switch_almost_together_are_no_brief_spell():
     ships, calls = System([Body("A", 1, vy=1), Body("B", 1, x=1)], G=0), []
-    simulate(ships, 10, extra=counted(lambda t, x, v: [(1.0 * (t - 1 > 0), 0), (1.0 * (t - 1 > 0.0001), 0)], calls))
+    simulate(
+        ships, 10, extra=counted(lambda t, x, v: [(1.0 * (float(t) > 1), 0), (1.0 * (float(t) > 1.0001), 0)], calls)
+    )
     assert len(calls) < 10_000
 
 
@@ -170,7 +182,7 @@ def test_a_declared_control_run_is_quiet():
 
 def test_a_spell_too_brief_to_search_for_is_made_and_reported():
     with pytest.warns(UserWarning, match="within a time of 1e-06.*switches="):
-        run = simulate(kepler(0), tau, extra=lambda t, x, v: [(0, 0), (0, -1e5 * (1e6 * t < 1))])
+        run = simulate(kepler(0), tau, extra=lambda t, x, v: [(0, 0), (0, -1e5 * (float(t) < 1e-6))])
     assert measure.orbit(run.final, "Ship").semi_major_axis == pytest.approx(1 / (2 - 1.1**2))
 
 
@@ -185,7 +197,9 @@ def test_pictures_take_the_named_times_and_report_a_force_that_was_zero(tmp_path
 
 
 def test_a_picture_is_not_cut_short_by_the_search():
-    recording = prepare(SHIP, None, {"duration": 1.2 * TRIP, "extra": lambda t, x, v: [(1.0 * (t % TRIP < LENGTH), 0)]})
+    recording = prepare(
+        SHIP, None, {"duration": 1.2 * TRIP, "extra": lambda t, x, v: [(1.0 * (float(t) % TRIP < LENGTH), 0)]}
+    )
     assert recording.note == "" and recording.velocities[-1, 0, 0] == pytest.approx(2 * LENGTH)
 
 
@@ -198,8 +212,8 @@ def test_switches_must_be_a_list_of_times(switches):
 @pytest.mark.parametrize("method", ["euler", "euler-cromer", "leapfrog", "rk4"])
 def test_a_fixed_step_never_stretches_a_brief_burn_in_silence(method):
     with pytest.warns(UserWarning, match=r"switches=\[start, end\]"):
-        simulate(SHIP, TRIP, method=method, dt=DAY, extra=lambda t, x, v: [(2.0 * (t / LENGTH < 1), 0)])
-    ship = simulate(SHIP, TRIP, method=method, dt=DAY, extra=lambda t, x, v: [(2.0 * (t / DAY < 50.1), 0)]).final[
-        "Ship"
-    ]
+        simulate(SHIP, TRIP, method=method, dt=DAY, extra=lambda t, x, v: [(2.0 * (float(t) < LENGTH), 0)])
+    ship = simulate(
+        SHIP, TRIP, method=method, dt=DAY, extra=lambda t, x, v: [(2.0 * (float(t) < 50.1 * DAY), 0)]
+    ).final["Ship"]
     assert ship.vx == pytest.approx(2 * 50.1 * DAY, rel=0.02)
