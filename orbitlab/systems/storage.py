@@ -46,10 +46,14 @@ def save(system: "System | Trajectory", path: str | Path) -> None:
     """Write a system as CSV, whose physics, colors and view load back exactly. A run is written as its `table`."""
     if isinstance(system, str | Path):
         raise TypeError('The file\'s name comes second, as in save(system, "sky.csv").')
-    path = Path(path)
+    write_whole(csv_path(path), _run_as_csv(system) if is_a_run(system) else _system_as_csv(system))
+
+
+def csv_path(name: str | Path) -> Path:
+    path = Path(name)
     if path.suffix.lower() != ".csv":
         raise ValueError(f'Systems are saved as CSV, so end the name with .csv, as in "{path.stem}.csv".')
-    write_whole(path, _run_as_csv(system) if is_a_run(system) else _system_as_csv(system))
+    return path
 
 
 def _run_as_csv(run: Any) -> bytes:

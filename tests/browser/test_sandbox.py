@@ -7,6 +7,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+NOT_ADDED = "Saved slow.csv, without what you have typed in the boxes. To keep that, press Add and save again."
+
 
 def test_place_drag_merge_undo_save_and_load(lab):
     with lab.scratch_in_shared_page("from orbitlab import *\nbox = sandbox()") as notebook:
@@ -114,7 +116,7 @@ def test_change_applies_a_typed_value_that_equals_the_old_text(notebook, screen)
 
 
 @pytest.mark.sweep
-@pytest.mark.parametrize(("button", "said"), [("Add", "Added Slowpoke."), ("Save", "Saved slow.csv.")])
+@pytest.mark.parametrize(("button", "said"), [("Add", "Added Slowpoke."), ("Save", NOT_ADDED)])
 def test_a_button_takes_all_that_was_typed_while_the_kernel_was_busy(notebook, screen, button, said):
     with notebook.kept_busy():
         screen.type(name="Slowpoke", mass="125", x="345", file="slow.csv")

@@ -100,6 +100,18 @@ def test_a_pick_is_in_the_backup_and_not_in_the_zip_to_hand_in(server, tmp_path)
         expect(prediction_in(lesson)).to_be_checked(**WAIT)
 
 
+def test_the_zip_to_hand_in_is_for_the_sheet_in_which_it_is_asked_for(server, tmp_path):
+    with browsing(tmp_path) as browser:
+        sheet = visit(browser, server, SHEET)
+        sheet.enter("def star_mass", MASS)
+        sheet.wait_until_saved()
+        with visit(browser, server, "exercises/04_atan2.ipynb") as other:
+            other.enter("def direction", "def direction(a, b): return 0")
+            other.wait_until_saved()
+        sheet.page.get_by_role("button", name="Zip to hand in").click()
+        expect(sheet.bar).to_contain_text("It is for sheet 05_first_orbit", **WAIT)
+
+
 def test_an_endless_loop_can_be_stopped_and_costs_no_code(browser, server):
     sheet = visit(browser, server, SHEET)
     sheet.enter("from math import")

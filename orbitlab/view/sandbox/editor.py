@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import count
-from pathlib import Path
 from random import random
 from statistics import median
+from time import monotonic
 from typing import Any
 
 import ipywidgets as widgets
@@ -20,7 +20,7 @@ from orbitlab_player.player import Message, Player
 from ... import systems
 from ...body import Body
 from ...system import System, as_system
-from ...systems.storage import save
+from ...systems.storage import csv_path, save
 from ..controls import CHECKBOXES, ViewControls
 from ..drawing.panel import Panel
 from ..options import Options, framed, heaviest
@@ -31,6 +31,7 @@ from .film import Instant, SandboxFilm
 from .opening import MAX_BODIES, SIZE, load_for_sandbox, opened, preset, saved_view
 
 MOST_LISTED = 200
+DOUBLE_CLICK = 0.5  # seconds
 HELP = (
     "Click the sky to add a body like the one in the boxes, or drag to aim it. Click a body to select it. "
     "To move the view, drag with Shift or with two fingers."
@@ -102,6 +103,7 @@ class Sandbox:
                 self.player.cell.call(self._act, action)
 
         self.boxes = Boxes()
+        self.warned_at = 0.0  # of a file that Save would replace
         self.file = Box("my_system.csv", description="file", layout={"width": "200px"})
         self.status = widgets.HTML()
         self.selection = widgets.Dropdown(description="Body")
@@ -297,12 +299,22 @@ class Sandbox:
     def _save(self) -> str:
         name = self.file.text
         warning = f"{name} exists already. Press Save again to replace it, or type another name."
-        if Path(name).is_file() and self.message != warning:  # which counts only while it is on show
+        has_read_it = self.message == warning and monotonic() > self.warned_at + DOUBLE_CLICK
+        if csv_path(name).is_file() and not has_read_it:
+            self.warned_at = monotonic()
             return warning
         save(self.system, name)
-        if self.selection.value and self.boxes.typed_in:
-            return f"Saved {name}, without what you have typed in the boxes. To keep that, press Change and save again."
+        if button := self._button_for_typing():
+            return (
+                f"Saved {name}, without what you have typed in the boxes. To keep that, press {button} and save again."
+            )
         return f"Saved {name}."
+
+    def _button_for_typing(self) -> str:
+        """What has yet to be pressed for the boxes' contents to count, if anything."""
+        if "name" in self.boxes.typed_in and self.boxes["name"].text not in self.system:
+            return "Add, or Change to rename," if self.selection.value else "Add"
+        return "Change" if self.selection.value and self.boxes.typed_in else ""
 
     def _show_all(self) -> str:
         now = self.film.now

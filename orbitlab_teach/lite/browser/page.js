@@ -48,7 +48,10 @@ async function askWithNotebookLocked(panel, ...rest) {
 function offerButtons(panel, saver) {
   const [backUp, handIn, restore, file] = bar.querySelectorAll(".course-actions button, input");
   backUp.onclick = () => ask(panel, saver, GATHERING, "back up");
-  handIn.onclick = () => ask(panel, saver, GATHERING, "hand in");
+  handIn.onclick = () => {
+    panel.context.model.dirty = true; // so that it is saved, since the zip is for the sheet that was saved last
+    ask(panel, saver, GATHERING, "hand in");
+  };
   restore.onclick = () => file.click();
   file.onchange = async () => {
     await askWithNotebookLocked(panel, saver, "Restoring your work, once Python is free…", "restore", file.files[0]);

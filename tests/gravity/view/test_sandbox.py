@@ -1,5 +1,6 @@
 import csv
 from math import hypot
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -298,7 +299,24 @@ def test_typing_outlasts_the_merger_of_the_body_that_was_added_last(box):
     assert [body.mass for body in box.system] == [41, 40, 7]
 
 
-def test_save_replaces_a_file_only_while_its_warning_is_on_show(box):
+def test_a_double_click_on_save_replaces_nothing(box, monkeypatch):
+    monkeypatch.setattr(editor, "monotonic", iter([0, 0.2, 0.2]).__next__)
+    press(box, "Save")
+    press(box, "Add", name="Moon", x="500")
+    press(box, "Save")
+    assert "exists already" in press(box, "Save") and "Moon" not in load("my_system.csv")
+
+
+def test_save_offers_to_replace_no_notebook_and_notices_a_body_that_was_not_added(box):
+    Path("notes.ipynb").touch()
+    box.file.value = "notes.ipynb"
+    assert "end the name with .csv" in press(box, "Save")
+    box.file.value, box.selection.value = "new.csv", ""
+    assert "press Add and save again" in press(box, "Save", name="Moon")
+
+
+def test_save_replaces_a_file_only_while_its_warning_is_on_show(box, monkeypatch):
+    monkeypatch.setattr(editor, "DOUBLE_CLICK", -1)
     press(box, "Save")
     assert "exists already" in press(box, "Save")
     press(box, "Add", name="Moon", x="500")
