@@ -63,7 +63,7 @@ def test_every_mutant_that_changes_a_result_fails(name):
     source = source_of(above(name)[name], exercise)
     leave_gaps(source.tree)
     editor = Editor(source.tree, watch(exercise, Copy(source), trial.cases, FUEL), range(len(source.lines) + 1))
-    edits = editor.likely() + editor.less_likely()
+    edits = editor.likely() + editor.less_likely(lambda values: [True] * len(values))
     mutants = Copy(source, edits)
     assert len(edits) > (50 if name in SHEETS else 10)
 
