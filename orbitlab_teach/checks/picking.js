@@ -14,14 +14,23 @@ function initialize({ model }) {
 
   // An arrow key checks each option that it passes. The pick is the one at which the student stops.
   let isPassing = false;
+  let unreported = null; // the last change
+  const settle = () => {
+    if (isPassing || !unreported) return;
+    report(unreported);
+    unreported = null;
+  };
   const listeners = {
     keydown(event) {
       isPassing = event.key?.startsWith("Arrow");
-      if (!isPassing) report(event);
+      settle();
     },
     keyup: () => (isPassing = false),
-    change: (event) => isPassing || report(event),
-    focusout: (event) => isPassing || report(event),
+    change(event) {
+      unreported = event;
+      settle();
+    },
+    focusout: settle,
   };
 
   function catchUp() {
