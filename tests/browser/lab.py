@@ -152,6 +152,7 @@ class Lab:
             yield notebook
             notebook.command("notebook:clear-all-cell-outputs")
             notebook.page.evaluate(TIDY_UP)
+            notebook.page.evaluate("sessionStorage.clear()")  # or the next test would get a pick that no kernel heard
             self.idle_pages.append(notebook.page)
         except BaseException:
             notebook.page.close()
